@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from pydantic import BaseModel
+from reportgen.config.values import Part
 
 from reportgen.config import Config, json_schema
 from reportgen.metrics.table import METRICS, OTHER_FIGURES
@@ -14,8 +14,8 @@ DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- `make docs` writes the rest of this page. -->\n"
 
 
-def parts_in(kind: Any, place: str) -> Iterator[tuple[str, type[BaseModel]]]:
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
+def parts_in(kind: Any, place: str) -> Iterator[tuple[str, type[Part]]]:
+    if isinstance(kind, type) and issubclass(kind, Part):
         yield place, kind
     suffix = {dict: ".NAME", list: "[]"}.get(get_origin(kind), "")
     for inner in get_args(kind):
@@ -26,13 +26,14 @@ def choices_in(kind: Any) -> list[str]:
     return [word for inner in get_args(kind) for word in ([inner] if isinstance(inner, str) else choices_in(inner))]
 
 
-def keys_of(part: type[BaseModel], place: str, seen: dict[type[BaseModel], str]) -> Iterator[str]:
+def keys_of(part: type[Part], place: str, seen: dict[type[Part], str]) -> Iterator[str]:
     yield f"\n## {f'`{place}`' if place else 'Top level'}\n\n| Key | Default | Meaning |\n| --- | --- | --- |"
-    below = []
+    below, descriptions = [], part.descriptions()
     for name, field in part.model_fields.items():
         if field.exclude:
             continue
-        key, meaning = field.alias or name, field.description
+        key = field.alias or name
+        meaning = descriptions[key]
         choices = choices_in(field.annotation)
         if choices and get_origin(field.annotation) is not dict:
             meaning += f" One of: {', '.join(f'`{word}`' for word in choices)}."

@@ -1,8 +1,11 @@
 """The kinds of value that a config holds, as people type them."""
 
+import ast
+import inspect
 import re
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, WithJsonSchema
@@ -17,9 +20,25 @@ _LARGEST = 1e15
 class Part(BaseModel):
     """A part of the config. Unknown keys are errors, and attribute docstrings become the schema's descriptions."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def descriptions(cls) -> dict[str, str]:
+        """Each key's docstring. Pydantic can collect them, but would parse the source at the start of every run."""
+        found = {}
+        for part in (own for own in reversed(cls.__mro__) if issubclass(own, Part)):
+            for pair in pairwise(ast.iter_child_nodes(ast.parse(inspect.getsource(part)).body[0])):
+                match pair:
+                    case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[cls.model_fields[name].alias or name] = inspect.cleandoc(text)
+        return found
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema, descriptions = handler(core_schema), cls.descriptions()
+        for key, own in handler.resolve_ref_schema(schema)["properties"].items():
+            own |= {"description": descriptions[key]} if key in descriptions else {}
+        return schema
 
 
 class ShortForm(Part):
@@ -27,7 +46,7 @@ class ShortForm(Part):
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        schema = handler(core_schema)
+        schema = super().__get_pydantic_json_schema__(core_schema, handler)
         handler.resolve_ref_schema(schema)["type"] = ["object", "number", "string"]
         return schema
 

@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from reportgen.config.sources import SEPARATORS, File
 from reportgen.data import grids
 from reportgen.data.duck import Duck
@@ -18,6 +20,7 @@ from reportgen.data.text import TextFile
 from reportgen.errors import InputError, Problem
 
 _TAIL_BYTES = 1 << 16
+_SCAN_BYTES = 1 << 18
 _RAGGED_SHOWN = 5
 _ANY_SEPARATOR = re.compile(f"[{''.join(SEPARATORS.values())}]")
 
@@ -44,8 +47,10 @@ def read_delimited(duck: Duck, file: TextFile, settings: File, wanted: Collectio
         return [line for position, line in enumerate(islice(filled, positions[-1]), 1) if position in positions]
 
     def relation_over(path: Path) -> str:
-        rows = grids.csv_relation(path, separator, width, telling, parallel=True)
-        return _stopping_at_runaways(rows, separator, width) if _has_quotes(path) else rows
+        quotes, blank_starts = _oddities(path, separator)
+        # Looking for empty rows makes DuckDB read columns that nothing else needs.
+        rows = grids.csv_relation(path, separator, width, telling if quotes or blank_starts else [], parallel=True)
+        return _stopping_at_runaways(rows, separator, width) if quotes else rows
 
     path = file.path
     if careful or skip > 1 or not file.is_plain:
@@ -124,9 +129,18 @@ def _even(name: str, rows: Iterable[Row], separator: str, width: int) -> Iterato
         raise InputError(*problems)
 
 
-def _has_quotes(path: Path) -> bool:
+def _oddities(path: Path, separator: str) -> tuple[bool, bool]:
+    """Whether the file has quote marks, and whether a line may start with an empty cell, as an empty row does."""
+    blank_starts = False
     with path.open("rb") as file:
-        return any(b'"' in block for block in iter(lambda: file.read(1 << 20), b""))
+        while block := file.read(_SCAN_BYTES) + file.peek(1)[:1]:
+            if b'"' in block:
+                return True, True
+            codes = np.frombuffer(block, np.uint8)
+            ends, blank = codes[:-1] == ord("\n"), (codes[1:] <= ord(" ")) | (codes[1:] == ord(separator))
+            # A block with no newline may have lines that end in a carriage return alone.
+            blank_starts = blank_starts or not ends.any() or bool((ends & blank).any())
+    return False, blank_starts
 
 
 def _stopping_at_runaways(relation: str, separator: str, width: int) -> str:

@@ -109,7 +109,10 @@ def telling_cells(names: Sequence[str], wanted: Collection[str]) -> list[int]:
 
 
 def csv_relation(path: Path, separator: str, width: int, telling: Sequence[int], parallel: bool = False) -> str:
-    """The rows of a UTF-8 file that are not empty, as text. Nothing is guessed, and a ragged row is an error."""
+    """The rows of a UTF-8 file as text, less any whose `telling` cells, if given, are all empty.
+
+    Nothing is guessed, and a ragged row is an error.
+    """
     columns = ", ".join(f"cell{position}: 'varchar'" for position in range(width))
     # A whole number of longest lines, or DuckDB cannot share the file out. Small buffers keep two threads busy.
     buffer = MAX_LINE * (2 if path.stat().st_size < 100_000_000 else 8)
@@ -119,7 +122,10 @@ def csv_relation(path: Path, separator: str, width: int, telling: Sequence[int],
         "comment = '', nullstr = '\x1f\x1f', strict_mode = true, hive_partitioning = false, compression = 'none', "
         f"parallel = {parallel}, buffer_size = {buffer}, max_line_size = {MAX_LINE}, columns = {{{columns}}}"
     )
+    rows = f"read_csv({file_literal(path)}, {options})"
+    if not telling:
+        return f"(select * from {rows}) as filled"
     cells = ", ".join(f"cell{position}" for position in telling)
     blank = f"trim(concat({cells}), ' \t\x1a') = ''"
     filled = first_of([(f"cell0 >= '!' or cell{telling[-1]} >= '!'", True), (blank, False)], True)
-    return f"(select * from read_csv({file_literal(path)}, {options}) where {filled}) as filled"
+    return f"(select * from {rows} where {filled}) as filled"

@@ -50,7 +50,7 @@ def read_workbook(duck: Duck, name: str, path: Path, settings: File, wanted: Col
     return Table(
         name,
         grids.text_columns(["", *(header[position] for position in kept), *unread])[1:],
-        grids.csv_relation(copy, ",", len(kept) + 1, [0]),
+        grids.csv_relation(copy, ",", len(kept) + 1, []),
         lambda positions: [numbers[position - 1] for position in positions],
         is_workbook=True,
     )
