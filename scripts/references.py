@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from reportgen.config.values import Part
-
 from reportgen.config import Config, json_schema
+from reportgen.config.values import Part
 from reportgen.metrics.table import METRICS, OTHER_FIGURES
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -55,7 +55,7 @@ class Worker:
             import_module("reportgen.charts.gallery").warm_up()
         if {"pdf", "eml", "brief"} & {*self._formats}:
             with suppress(ReportgenError):
-                import_module("reportgen.document.pdf").warm_up()
+                import_module("reportgen.document.renderer").warm_up()
 
 
 def _serve(job: Callable[[Progress], Any], pipe: BinaryIO) -> NoReturn:

@@ -1,10 +1,8 @@
 """The sandbox in which templates run, ours and the user's alike."""
 
-import base64
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from typing import Any
 
 from jinja2 import (
@@ -24,7 +22,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from reportgen.document.filters import TESTS, all_filters
 from reportgen.errors import InputError, Problem, suggest
 from reportgen.evaluation.authored import Look
-from reportgen.files import font_files
 from reportgen.formats import Formats
 from reportgen.version import VERSION
 
@@ -44,7 +41,7 @@ def environment(look: Look, formats: Formats, values: dict[str, Any]) -> Immutab
     sandbox = _sandbox(ChoiceLoader([FunctionLoader(theirs), ours]), cached=not look.templates)
     sandbox.tests.update(TESTS)
     sandbox.filters.update({name: _at_run_time(function) for name, function in all_filters(formats).items()})
-    sandbox.globals.update(values, fonts=_fonts)
+    sandbox.globals.update(values)
     if look.templates:
         _check(look, sandbox, ours.list_templates())
     return sandbox
@@ -85,11 +82,6 @@ class _Compiled(FileSystemBytecodeCache):
 def _at_run_time(function: Callable[..., Any]) -> Callable[..., Any]:
     """Stops Jinja from working a filter out while compiling, which would fix one locale into the cached code."""
     return pass_context(lambda _, *args, **options: function(*args, **options))
-
-
-@cache
-def _fonts() -> dict[int, str]:
-    return {weight: base64.b64encode(path.read_bytes()).decode() for weight, path in font_files().items()}
 
 
 def _shown_name(look: Look, name: str) -> str:

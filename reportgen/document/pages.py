@@ -1,4 +1,4 @@
-"""Fills the templates. Charts are left as markers, so that one page serves the screen, the PDF and the workbook."""
+"""Fills the templates. Charts and fonts are left as markers, so that one page serves screen, PDF and workbook."""
 
 import base64
 import re
@@ -15,6 +15,7 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.levels import POOLED
 from reportgen.evaluation.segments import shown_levels
 from reportgen.evaluation.stored import plain
+from reportgen.files import font_files
 from reportgen.formats import Formats
 from reportgen.metrics.table import METRICS, OTHER_FIGURES
 
@@ -27,6 +28,7 @@ _IN_BOTH = ["about", "findings", "not_assessed", "methods", "glossary", "record"
 _ABOUT_THE_OTHERS = ["not_assessed", "methods", "glossary"]
 # No text of the user's holds a NUL, so these cannot be forged.
 _CHART, _SCREEN_ONLY = re.compile("\0(\\d+)\0"), "\0screen\0"
+_FONTS = {weight: f"\0font{weight}\0" for weight in font_files()}
 _IDS = re.compile(r'(?<= )(id="|href="#|clip-path="url\(#)(?=[^<>]*>)')
 
 
@@ -39,6 +41,7 @@ class Pages:
             evaluation.look.locale, volume.currency if volume else None, evaluation.setup.auc_bands.values()
         )
         self.charts: list[tuple[str, str]] = []
+        self._summaries: dict[int, dict[str, Any]] = {}
         self.values = plain(evaluation)
         data = self.values["datasets"][evaluation.main]
         result = evaluation.datasets[evaluation.main].models.get(evaluation.reviewed)
@@ -58,6 +61,7 @@ class Pages:
                 result and shown_levels(result.segments[column], result.callouts[column], most)
             ),
             "screen_only": _SCREEN_ONLY,
+            "fonts": _FONTS,
             "m": self.values["monitoring"],
         }
         self._environment = environment(evaluation.look, self.formats, known)
@@ -99,9 +103,10 @@ class Pages:
         return [filled[name] | {"name": name, "number": number} for number, name in enumerate(kept, 1)]
 
     def summary(self, squeeze: int) -> dict[str, Any]:
-        return self.fill(
-            "monitoring/summary.html.j2" if self.evaluation.monitoring else "summary.html.j2", squeeze=squeeze
-        )
+        if squeeze not in self._summaries:
+            template = "monitoring/summary.html.j2" if self.evaluation.monitoring else "summary.html.j2"
+            self._summaries[squeeze] = self.fill(template, squeeze=squeeze)
+        return self._summaries[squeeze]
 
     def report(self, squeeze: int = 0) -> str:
         return str(self.fill("report.html.j2", summary=self.summary(squeeze), sections=self.sections)["body"])
@@ -124,14 +129,24 @@ class Pages:
             drawing = _IDS.sub(rf"\1c{next(numbers)}", self.gallery.svg(name))
             return str(self.fill("parts/picture.html.j2", for_print=False, alt=alt, drawing=drawing)["body"])
 
-        return self.with_charts(page.replace(_SCREEN_ONLY, ""), inline)
+        def embedded(font: bytes) -> str:
+            return f"data:font/ttf;base64,{base64.b64encode(font).decode()}"
 
-    def for_print(self, page: str) -> str:
+        return _with_fonts(self.with_charts(page.replace(_SCREEN_ONLY, ""), inline), embedded)
+
+    def for_print(self, page: str) -> tuple[str, dict[str, tuple[bytes, str]]]:
+        """The page, and by address the content and media type of its charts and fonts, which parse slowly inline."""
+        parts: dict[str, tuple[bytes, str]] = {}
+
+        def address(content: bytes, kind: str = "font/ttf") -> str:
+            parts[own := f"part:{len(parts)}"] = content, kind
+            return own
+
         def image(name: str, alt: str) -> str:
-            drawing = base64.b64encode(self.gallery.svg(name).encode()).decode()
+            drawing = address(self.gallery.svg(name).encode(), "image/svg+xml")
             return str(self.fill("parts/picture.html.j2", for_print=True, alt=alt, drawing=drawing)["body"])
 
-        return self.with_charts("".join(page.split(_SCREEN_ONLY)[::2]), image)
+        return _with_fonts(self.with_charts("".join(page.split(_SCREEN_ONLY)[::2]), image), address), parts
 
     def _marker(self, name: str, alt: str) -> str:
         chart = (Markup(name).unescape() if isinstance(name, Markup) else name, " ".join(alt.split()))
@@ -141,3 +156,9 @@ class Pages:
         if chart not in self.charts:
             self.charts.append(chart)
         return f"\0{self.charts.index(chart)}\0"
+
+
+def _with_fonts(page: str, address: Callable[[bytes], str]) -> str:
+    for weight, path in font_files().items():
+        page = page.replace(_FONTS[weight], address(path.read_bytes()))
+    return page

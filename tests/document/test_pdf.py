@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 import os
@@ -19,7 +18,7 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError
-from reportgen.document.pdf import renderer, without_trailing_spaces
+from reportgen.document.renderer import library, without_trailing_spaces
 from tests.support import ROOT, evaluate, files_in, project, run, scored
 
 
@@ -157,7 +156,7 @@ def test_a_crowded_page_one_still_fits_and_long_tables_lose_no_cell():
 def test_no_width_leaves_a_first_word_alone_on_its_line():
     text = "Of a million payments the model flags about <b>10,900</b> each and every day."
     page = "".join(f'<p style="width: {width}px; font: 12px sans-serif">{text}</p>' for width in range(200, 330, 2))
-    reader = PdfReader(io.BytesIO(renderer().HTML(string=without_trailing_spaces(page)).write_pdf()))
+    reader = PdfReader(io.BytesIO(library().HTML(string=without_trailing_spaces(page)).write_pdf()))
     lines = [line.strip() for own in reader.pages for line in own.extract_text().splitlines()]
     assert "Of" not in lines and " ".join(" ".join(lines).split()).count("about 10,900 each") == 65
 
@@ -213,9 +212,7 @@ def test_arabic_is_drawn_as_outlines_and_a_missing_font_is_named(tmp_path):
     report = evaluate(frame, title="Private \U0010fff0", segments=["g"], style={"sections": ["segments"]})
     report.write(tmp_path, "html")
     pages = report._documents.pages
-    drawings = [
-        base64.b64decode(own) for own in re.findall(r"svg\+xml;base64,([^\"]+)", pages.for_print(pages.report()))
-    ]
+    drawings = [content for content, kind in pages.for_print(pages.report())[1].values() if "svg" in kind]
     assert [b"<text" in own for own in drawings] == [True, False]
     assert "No installed font has the characters" in report.notes[0] and "U+10FFF0" in report.notes[0]
 
