@@ -85,10 +85,11 @@ class Report:
 
     def charts(self) -> dict[str, "Figure"]:
         """The report's charts by name, such as roc, gain and lift. They are yours to change."""
-        pages = Documents(self.evaluation).pages
+        pages = self._documents.pages
         sections = "".join(section["body"] for section in pages.sections)
         return {
-            name.removesuffix(":wide").rstrip(":"): pages.gallery.figure(name) for name in pages.charts_in(sections)
+            name.removesuffix(":wide").rstrip(":"): pages.gallery.drawing(name).figure()
+            for name in pages.charts_in(sections)
         }
 
     def to_bytes(self, format: str) -> bytes:

@@ -1,1 +1,1 @@
-"""Numbers -> matplotlib Figure. No pyplot."""
+"""Numbers -> Drawing -> matplotlib Figure. No pyplot."""

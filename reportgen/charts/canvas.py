@@ -1,18 +1,14 @@
 """One look for every chart: fixed margins, thin rules and labels placed directly on what they name."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon
-from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from reportgen.charts.fonts import families_for
+from reportgen.charts.drawing import Drawing, Mark
 from reportgen.charts.placing import Room, shortened, width_of
 from reportgen.data.cases import Floats
 
@@ -60,7 +56,7 @@ class Scale:
         """Round ticks over a range. `snap` widens the range to the outer ticks."""
         if high - low <= abs(high) * 1e-12:
             low, high = low - (abs(low) / 10 or 0.5), high + (abs(high) / 10 or 0.5)
-        found = [float(f"{tick:.12g}") for tick in MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)]
+        found = _round_ticks(low, high, ticks)
         if snap:
             low, high = found[0], found[-1]
         slack = (high - low) * 1e-9
@@ -68,8 +64,16 @@ class Scale:
         return cls(title, low, high, [(tick, write(tick)) for tick in found])
 
 
+def _round_ticks(low: float, high: float, steps: int) -> list[float]:
+    """Multiples of the smallest round step that is at least an even share of the range, far enough to cover it."""
+    least = (high - low) / steps * (1 - 1e-9)
+    step = next(own for size in (1, 2, 2.5, 5, 10) if (own := size * 10 ** math.floor(math.log10(least))) >= least)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return [float(f"{position * step:.15g}") for position in range(first, last + 1)]
+
+
 class Canvas:
-    """A figure with one set of axes. Rules and tick labels are plain artists, which draw far faster than ticks."""
+    """Lays out a drawing with one set of axes."""
 
     def __init__(
         self, x: Scale, y: Scale, size: tuple[float, float] = (HALF, HEIGHT), grid: str = "y", right: float = 14
@@ -78,13 +82,9 @@ class Canvas:
         left = max((width_of(label, SIZE) for _, label in y.ticks), default=4) + 7
         bottom = 6 + 9 * max((label.count("\n") + 1 for _, label in x.ticks), default=0) + (13 if x.title else 0)
         self.room = Room(size[0] - left - right, size[1] - bottom - (19 if y.title else 6))
-        self.figure = Figure(figsize=(size[0] / 72, size[1] / 72), dpi=144, facecolor="white")
         width, height = self.room.size
-        self.axes = self.figure.add_axes((left / size[0], bottom / size[1], width / size[0], height / size[1]))
-        self.axes.set_axis_off()
-        self.axes.set_xlim(x.low, x.high)
-        self.axes.set_ylim(y.low, y.high)
-        self._texts: list[Text] = []
+        self._size, self._frame = size, (left / size[0], bottom / size[1], width / size[0], height / size[1])
+        self._marks: list[Mark] = []
         self._labels: list[tuple[str, Floats, str, bool]] = []
 
         across = [[(x.low, at), (x.high, at)] for at, _ in y.ticks if grid == "y"]
@@ -118,20 +118,16 @@ class Canvas:
         return data
 
     def text(
-        self, text: str, points: ArrayLike, align: Any, valign: Any, colour: str = MUTED, bold: bool = False
+        self, text: str, points: ArrayLike, align: str, valign: str, colour: str = MUTED, bold: bool = False
     ) -> None:
         if text:
             x, y = self.to_data(points)
-            style: dict[str, Any] = {"color": colour, "weight": 600 if bold else 400, "size": SIZE, "clip_on": False}
-            artist = Text(
-                x, y, text.replace("\u2060", ""), ha=align, va=valign, parse_math=False, usetex=False, zorder=6, **style
-            )
-            self._texts.append(artist)
-            self.axes.add_artist(artist)
+            style = {"color": colour, "weight": 600 if bold else 400, "size": SIZE, "ha": align, "va": valign}
+            self._marks.append(Mark("text", x, y, {"text": text.replace("\u2060", ""), "zorder": 6, **style}))
 
     def _draw(self, x: ArrayLike, y: ArrayLike, pen: Pen, layer: float, **more: Any) -> None:
         style = {"color": pen.colour, "linestyle": pen.dashes, "linewidth": pen.width, "clip_on": False} | more
-        self.axes.add_artist(Line2D(x, y, zorder=layer, solid_capstyle="butt", **style))
+        self._marks.append(Mark("line", x, y, {"zorder": layer, **style}))
 
     def segments(self, pieces: Sequence[Sequence[Any]], pen: Pen, layer: float = 3, block: bool = False) -> None:
         """Many straight pieces as one artist. `block` keeps labels off them."""
@@ -171,13 +167,12 @@ class Canvas:
         self._labels.insert(0 if first else len(self._labels), (label, self.to_points([x], [y]), colour, first))
 
     def area(self, x: ArrayLike, y: ArrayLike, colour: str, alpha: float = 1) -> None:
-        outline = np.column_stack([np.asarray(x, float), np.asarray(y, float)])
-        self.axes.add_artist(Polygon(outline, facecolor=colour, alpha=alpha, linewidth=0, zorder=1.5, clip_on=False))
+        self._marks.append(Mark("area", x, y, {"facecolor": colour, "alpha": alpha, "zorder": 1.5}))
 
     def box(self, x: tuple[float, float], y: tuple[float, float], colour: str, alpha: float = 1) -> None:
         self.area([x[0], x[1], x[1], x[0]], [y[0], y[0], y[1], y[1]], colour, alpha)
 
-    def finish(self, fonts: Sequence[str]) -> Figure:
+    def finish(self, fonts: Sequence[str]) -> Drawing:
         for label, anchors, colour, bold in self._labels:
             lines = [shortened(line, self.room.size[0] * 0.75, SIZE) for line in label.split("\n")]
             size = np.array([width_of("\n".join(lines), SIZE), len(lines) * SIZE * 1.25])
@@ -188,10 +183,8 @@ class Canvas:
             if gap > 6:
                 ends = self.to_data([anchor, np.clip(anchor, corner - 1, corner + size + 1)])
                 self.segments([ends.tolist()], Pen(colour, width=0.4), layer=4, block=True)
-        families, _ = families_for("".join(text.get_text() for text in self._texts), fonts)
-        for text in self._texts:
-            text.set_fontfamily(families)
-        return self.figure
+        x, y = ((scale.low, scale.high) for scale in (self.x, self.y))
+        return Drawing(self._size, self._frame, x, y, self._marks, list(fonts))
 
 
 def stairs(edges: ArrayLike, heights: ArrayLike) -> tuple[Floats, Floats]:

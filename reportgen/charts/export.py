@@ -1,56 +1,31 @@
-"""A figure as SVG or PNG, the same bytes every time."""
+"""A drawing as SVG or PNG, the same bytes every time."""
 
 import io
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 from xml.etree import ElementTree
 
-import matplotlib
 from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
+
+from reportgen.charts.drawing import Drawing, Mark
+from reportgen.charts.painting import figure, own_style
 
 _EXTRA_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
 _NO_METADATA = {"Date": None, "Creator": None, "Format": None, "Type": None}
 
 
-@contextmanager
-def own_style() -> Iterator[None]:
-    """Matplotlib's defaults, whatever the user's own settings are, and only for the while."""
-    ours, theirs = dict.items(matplotlib.rcParamsDefault), dict(dict.items(matplotlib.rcParams))
-    with (
-        _setting({key: value for key, value in ours if key != "backend" and theirs[key] != value}),
-        warnings.catch_warnings(),
-    ):
-        # Missing characters are reported once, for the whole document.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        yield
+def warm_up() -> None:
+    """The first chart pays for loading fonts and a backend. This pays it while data is being read."""
+    marks = [Mark("text", 0, 0, {"text": "0", "weight": weight}) for weight in (400, 600)]
+    svg(Drawing((1, 1), (0, 0, 1, 1), (0, 1), (0, 1), marks, []))
 
 
-@contextmanager
-def _setting(values: Any) -> Iterator[None]:
-    """As rc_context, which would copy all three hundred settings for each chart."""
-    before = {key: matplotlib.rcParams[key] for key in values}
-    matplotlib.rcParams.update(values)
-    try:
-        yield
-    finally:
-        matplotlib.rcParams.update(before)
-
-
-def text_in(figure: Figure) -> str:
-    return "".join(text.get_text() for axes in figure.axes for text in axes.texts)
-
-
-def svg(figure: Figure) -> str:
+def svg(drawing: Drawing) -> str:
     """Text stays text, unless some runs right to left, which the PDF renderer would draw reversed."""
-    right_to_left = any(unicodedata.bidirectional(character) in ("R", "AL") for character in text_in(figure))
-    buffer = io.StringIO()
-    with _setting({"svg.fonttype": "path" if right_to_left else "none", "svg.hashsalt": "reportgen"}):
-        FigureCanvasSVG(figure).print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+    right_to_left = any(unicodedata.bidirectional(character) in ("R", "AL") for character in drawing.text)
+    canvas, buffer = FigureCanvasSVG(figure(drawing, with_axes=False)), io.StringIO()
+    with own_style({"svg.fonttype": "path" if right_to_left else "none", "svg.hashsalt": "reportgen"}):
+        canvas.print_svg(buffer, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
     root = ElementTree.fromstring(buffer.getvalue())
     root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "stroke-linejoin": "round"}
     _tidy(root)
@@ -81,7 +56,8 @@ def _tidy(element: ElementTree.Element) -> None:
     element[:] = children
 
 
-def png(figure: Figure) -> bytes:
+@own_style()
+def png(drawing: Drawing) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=220, metadata={"Software": None})
+    figure(drawing, with_axes=False).savefig(buffer, format="png", dpi=220, metadata={"Software": None})
     return buffer.getvalue()

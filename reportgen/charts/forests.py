@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from matplotlib.figure import Figure
-
 from reportgen.charts.canvas import ALERT, BASELINE, GUIDE, INK, MUTED, SIZE, WIDE, Canvas, Pen, Scale
+from reportgen.charts.drawing import Drawing
 from reportgen.charts.placing import shortened
 from reportgen.charts.subject import Subject
 from reportgen.evaluation.fairness import FOUR_FIFTHS
@@ -23,7 +22,7 @@ class Row:
     remark: str = ""
 
 
-def _forest(subject: Subject, title: str, key: str, rows: list[Row], lines: list[tuple[float, str, Pen]]) -> Figure:
+def _forest(subject: Subject, title: str, key: str, rows: list[Row], lines: list[tuple[float, str, Pen]]) -> Drawing:
     ends = [end for row in rows for end in (row.estimate.value, row.estimate.low, row.estimate.high) if end is not None]
     ends += [at for at, _, _ in lines]
     x = Scale.over(title, min(ends, default=0), max(ends, default=1), lambda tick: subject.formats.typed(tick, key))
@@ -54,7 +53,7 @@ def _forest(subject: Subject, title: str, key: str, rows: list[Row], lines: list
     return subject.finish(canvas)
 
 
-def segments(subject: Subject, column: str) -> Figure:
+def segments(subject: Subject, column: str) -> Drawing:
     result = subject.reviewed
     levels, called, key = result.segments[column], result.callouts[column], result.headline
     rows = []
@@ -67,7 +66,7 @@ def segments(subject: Subject, column: str) -> Figure:
     return _forest(subject, METRICS[key].label, key, rows, lines)
 
 
-def fairness(subject: Subject, column: str) -> Figure:
+def fairness(subject: Subject, column: str) -> Drawing:
     found, reading = subject.reviewed.fairness[column], subject.evaluation.setup.flag_is or "benefit"
     parity = getattr(found, reading)
     by_size = sorted(
@@ -84,7 +83,7 @@ def fairness(subject: Subject, column: str) -> Figure:
     return _forest(subject, title, "impact_ratio", rows, [(FOUR_FIFTHS, "Four-fifths guide", GUIDE)])
 
 
-def datasets(subject: Subject) -> Figure:
+def datasets(subject: Subject) -> Drawing:
     evaluation = subject.evaluation
     model = evaluation.steps[0].model
     key = subject.results[model].headline
@@ -92,7 +91,7 @@ def datasets(subject: Subject) -> Figure:
     return _forest(subject, f"{METRICS[key].label} of {model}", key, rows, [])
 
 
-def differences(subject: Subject) -> Figure:
+def differences(subject: Subject) -> Drawing:
     evaluation = subject.evaluation
     comparisons = evaluation.datasets[evaluation.main].comparisons
     rows = [Row(c.b, c.auc_difference.times(-1), subject.pen(c.b)) for c in comparisons if c.basis == "auc"]

@@ -1,16 +1,15 @@
 """Every chart by name, each drawn at most once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 
-from matplotlib.figure import Figure
-
-from reportgen.charts import export, forests, money, probabilities, ranking, trends
-from reportgen.charts.canvas import Canvas, Scale
+from reportgen.charts import forests, money, probabilities, ranking, trends
+from reportgen.charts.drawing import Aside, Drawing, missing_from
 from reportgen.charts.subject import Subject
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.formats import Formats
 
-CHARTS: dict[str, Callable[..., Figure]] = {
+CHARTS: dict[str, Callable[..., Drawing]] = {
     "workload": money.workload,
     "profit": money.profit,
     "decision_curve": money.decision_curve,
@@ -31,37 +30,30 @@ CHARTS: dict[str, Callable[..., Figure]] = {
 }
 
 
-def warm_up() -> None:
-    """The first chart pays for loading fonts and a backend. This pays it while data is being read."""
-    scale = Scale.over("0123456789%", 0, 1, str)
-    with export.own_style():
-        export.svg(Canvas(scale, scale).finish([]))
-
-
 class Gallery:
     """A chart's name is a key of CHARTS, followed by a colon and a column or metric where it takes one."""
 
-    def __init__(self, evaluation: Evaluation, formats: Formats) -> None:
-        self._subject = Subject(evaluation, formats)
-        self._figures: dict[str, Figure] = {}
-        self._svgs: dict[str, str] = {}
-        self._pngs: dict[str, bytes] = {}
+    def __init__(self, evaluation: Evaluation, formats: Formats, aside: Aside | None) -> None:
+        self._subject, self._aside = Subject(evaluation, formats), aside
+        self._later: Aside = aside or cache
+        self.drawing = cache(self._drawing)
+        self._svg = cache(lambda name: self._later(self.drawing(name).svg))
+        self._png = cache(lambda name: self._later(self.drawing(name).png))
 
-    def figure(self, name: str) -> Figure:
-        if name not in self._figures:
-            kind, *about = name.split(":", 1)
-            with export.own_style():
-                self._figures[name] = CHARTS[kind](self._subject, *about)
-        return self._figures[name]
+    def _drawing(self, name: str) -> Drawing:
+        kind, *about = name.split(":", 1)
+        return CHARTS[kind](self._subject, *about)
+
+    def expect(self, names: Iterable[str]) -> None:
+        """Lets another process, if there is one, start on charts that will be wanted as SVG."""
+        for name in names if self._aside else ():
+            self._svg(name)
 
     def svg(self, name: str) -> str:
-        if name not in self._svgs:
-            with export.own_style():
-                self._svgs[name] = export.svg(self.figure(name))
-        return self._svgs[name]
+        return str(self._svg(name)())
 
     def png(self, name: str) -> bytes:
-        if name not in self._pngs:
-            with export.own_style():
-                self._pngs[name] = export.png(self.figure(name))
-        return self._pngs[name]
+        return bytes(self._png(name)())
+
+    def missing_characters(self, text: str) -> str:
+        return str(self._later(partial(missing_from, text, self._subject.evaluation.look.fonts))())

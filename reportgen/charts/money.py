@@ -1,9 +1,9 @@
 """Workload, profit and net benefit."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.charts.canvas import BASELINE, GUIDE, INK, MUTED, RULE, SIZE, SIZES, Canvas, Pen, Scale
+from reportgen.charts.drawing import Drawing
 from reportgen.charts.placing import shortened, width_of
 from reportgen.charts.subject import Subject
 from reportgen.evaluation.stored import plain
@@ -15,7 +15,7 @@ def _per(subject: Subject) -> str:
     return f" per {volume.per}" if volume and volume.per else ""
 
 
-def workload(subject: Subject, size: str = "wide") -> Figure:
+def workload(subject: Subject, size: str = "wide") -> Drawing:
     """The flags and the positives as two bars, which share the cases that are caught."""
     volume, formats, pen = subject.reviewed.volume, subject.formats, subject.pen()
     assert volume
@@ -49,7 +49,7 @@ def workload(subject: Subject, size: str = "wide") -> Figure:
     return subject.finish(canvas)
 
 
-def profit(subject: Subject) -> Figure:
+def profit(subject: Subject) -> Drawing:
     name, result, pen = subject.ranked[0]
     formats, summary, volume = subject.formats, result.profit, result.volume
     assert summary and volume and result.curve and result.curve.value
@@ -85,7 +85,7 @@ def profit(subject: Subject) -> Figure:
     return subject.finish(canvas)
 
 
-def decision_curve(subject: Subject) -> Figure:
+def decision_curve(subject: Subject) -> Drawing:
     curves = [(name, own.calibration, pen) for name, own, pen in subject.ranked if own.calibration]
     first = curves[0][1]
     thresholds, useful = first.decision_curve.thresholds, first.decision_curve.useful

@@ -1,9 +1,9 @@
 """The calibration chart and the confusion heat map."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.charts.canvas import BASELINE, HEIGHT, INK, RULE, SIZE, SIZES, WIDE, Canvas, Pen, Scale, stairs
+from reportgen.charts.drawing import Drawing
 from reportgen.charts.placing import shortened
 from reportgen.charts.subject import Subject
 from reportgen.formats import sentence
@@ -11,7 +11,7 @@ from reportgen.formats import sentence
 MOST_CLASSES = 12
 
 
-def calibration(subject: Subject) -> Figure:
+def calibration(subject: Subject) -> Drawing:
     name, found = next((name, own.calibration) for name, own in subject.results.items() if own.calibration)
     pen, bands = subject.pen(name), found.bands
     top = min(max(max(band.expected, band.observed.high or band.observed.value or 0) for band in bands) * 1.05, 1)
@@ -43,7 +43,7 @@ def calibration(subject: Subject) -> Figure:
     return subject.finish(canvas)
 
 
-def heat_map(subject: Subject, size: str = "half") -> Figure:
+def heat_map(subject: Subject, size: str = "half") -> Drawing:
     """The largest classes. Each row is shaded by the share of its true class."""
     matrix, labels = np.array(subject.reviewed.matrix, dtype=np.float64), subject.evaluation.setup.classes
     shown = np.sort(np.argsort(-matrix.sum(1), kind="stable")[: MOST_CLASSES if size == "wide" else MOST_CLASSES // 2])

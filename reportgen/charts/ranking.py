@@ -1,9 +1,9 @@
 """ROC, precision-recall, gain and lift charts, and the scores of the two classes."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.charts.canvas import BASELINE, GUIDE, HEIGHT, MUTED, RULE, SIZES, WIDE, Canvas, Pen, Scale, stairs
+from reportgen.charts.drawing import Drawing
 from reportgen.charts.subject import Subject
 from reportgen.evaluation.result import Result
 from reportgen.formats import sentence
@@ -40,7 +40,7 @@ def _mark_cutoffs(subject: Subject, canvas: Canvas, x: str, y: str, wording: str
             canvas.mark(*point, pen, "" if position else f"Cutoff {subject.formats.typed(result.cutoff)}\n{figures}")
 
 
-def roc(subject: Subject) -> Figure:
+def roc(subject: Subject) -> Drawing:
     canvas = _roc_canvas(subject)
     canvas.line([0, 0, 1], [0, 1, 1], PERFECT, "Perfect", near=0.55)
     _lines(subject, canvas, "false_positive_rate", "recall")
@@ -48,7 +48,7 @@ def roc(subject: Subject) -> Figure:
     return subject.finish(canvas)
 
 
-def roc_points(subject: Subject, size: str = "half") -> Figure:
+def roc_points(subject: Subject, size: str = "half") -> Drawing:
     """Each model's decisions as one point. Models that share a point share a label."""
     canvas = _roc_canvas(subject, size)
     canvas.mark(0, 1, Pen(MUTED), "Perfect", hollow=True)
@@ -65,7 +65,7 @@ def roc_points(subject: Subject, size: str = "half") -> Figure:
     return subject.finish(canvas)
 
 
-def precision_recall(subject: Subject) -> Figure:
+def precision_recall(subject: Subject) -> Drawing:
     x, y = f"{subject.words['positives']} caught (recall)", "flags that are right (precision)"
     canvas = Canvas(subject.shares(x), subject.shares(y))
     canvas.line([0, 1], [subject.ranked[0][1].real("positive_rate").value or 0] * 2, BASELINE, "Guessing", near=0.15)
@@ -83,7 +83,7 @@ def _depth_scale(subject: Subject) -> Scale:
     return subject.shares(f"{subject.words['cases']} taken, from the top of the list")
 
 
-def gain(subject: Subject, size: str = "half") -> Figure:
+def gain(subject: Subject, size: str = "half") -> Drawing:
     several = bool(subject.evaluation.setup.classes)
     y = "each class reached (gain)" if several else f"{subject.words['positives']} reached (gain)"
     canvas = Canvas(_depth_scale(subject), subject.shares(y), SIZES[size])
@@ -96,7 +96,7 @@ def gain(subject: Subject, size: str = "half") -> Figure:
     return subject.finish(canvas)
 
 
-def lift(subject: Subject) -> Figure:
+def lift(subject: Subject) -> Drawing:
     depths, formats = np.linspace(0.02, 1, 99), subject.formats
     lifts = [np.interp(depths, own.curve.depth, own.curve.recall) / depths for _, own, _ in subject.ranked if own.curve]
     _, first, pen = subject.ranked[0]
@@ -117,7 +117,7 @@ def lift(subject: Subject) -> Figure:
     return subject.finish(canvas)
 
 
-def distribution(subject: Subject) -> Figure:
+def distribution(subject: Subject) -> Drawing:
     name, result = next((name, own) for name, own in subject.results.items() if own.histogram)
     assert result.histogram
     edges, pen = result.histogram.edges, subject.pen(name)

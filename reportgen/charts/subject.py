@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from matplotlib.figure import Figure
-
 from reportgen.charts.canvas import Canvas, Pen, Scale, pen_for
+from reportgen.charts.drawing import Drawing
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.result import Result
 from reportgen.formats import Formats, sentence
@@ -57,5 +56,5 @@ class Subject:
     def spoken(self, estimate: Estimate) -> str:
         return self.formats.spoken(vars(estimate))
 
-    def finish(self, canvas: Canvas) -> Figure:
+    def finish(self, canvas: Canvas) -> Drawing:
         return canvas.finish(self.evaluation.look.fonts)

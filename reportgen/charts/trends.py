@@ -3,9 +3,8 @@
 import math
 from itertools import groupby, pairwise
 
-from matplotlib.figure import Figure
-
 from reportgen.charts.canvas import ALERT, BASELINE, GUIDE, HALF, MUTED, RULE, SIZE, SIZES, WIDE, Canvas, Pen, Scale
+from reportgen.charts.drawing import Drawing
 from reportgen.charts.placing import shortened
 from reportgen.charts.subject import Subject
 from reportgen.evaluation.periods import Period, Signal
@@ -30,7 +29,7 @@ def _time_scale(subject: Subject, names: list[str]) -> Scale:
     return Scale("", -0.5, len(names) - 0.5, ticks)
 
 
-def trend(subject: Subject, about: str) -> Figure:
+def trend(subject: Subject, about: str) -> Drawing:
     """`about` is a metric, with a size after a colon for page one."""
     metric, _, size = about.partition(":")
     periods = dict(list(subject.evaluation.periods.items())[-MOST_PERIODS:])
@@ -104,7 +103,7 @@ def _levels(canvas: Canvas, signals: dict[int, Signal], metric: str) -> None:
             canvas.line(across, up, pen, label, near=0.05)
 
 
-def spread(subject: Subject, column: str = "") -> Figure:
+def spread(subject: Subject, column: str = "") -> Drawing:
     """A feature's bands, or with no column the scores'."""
     monitoring = subject.evaluation.monitoring
     assert monitoring

@@ -1,9 +1,7 @@
 """The command line, which is the only part that prints."""
 
-import gc
 import os
 import re
-import sys
 import traceback
 from typing import Annotated
 
@@ -11,6 +9,7 @@ import typer
 
 from reportgen.cli import commands
 from reportgen.cli.init import init
+from reportgen.cli.processes import run_and_leave
 from reportgen.errors import ReportgenError
 from reportgen.files import disk_faults_explained
 from reportgen.version import VERSION
@@ -58,20 +57,20 @@ def _check_source_date() -> None:
 
 
 def main() -> None:
-    # Nothing here uses BLAS on large arrays, and starting its threads takes longer than a small report's sums.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A run makes many lasting objects and few cycles, so collecting them only costs time.
-    gc.disable()
+    run_and_leave(_run)
+
+
+def _run() -> int:
     try:
         _check_source_date()
         with disk_faults_explained():
             app()
+    except SystemExit as stop:
+        return int(stop.code or 0)
     except ReportgenError as error:
         typer.echo(error, err=True)
-        sys.exit(error.exit_status)
+        return error.exit_status
     except Exception:
         traceback.print_exc()
         typer.echo("That is a fault in reportgen, not in your files. Please report it with the lines above.", err=True)
-        sys.exit(1)
-    finally:
-        gc.freeze()
+    return 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reportgen.cli import console
-from reportgen.cli.worker import Worker
+from reportgen.cli.worker import worker
 from reportgen.errors import OutputError, ReportgenError
 
 if TYPE_CHECKING:
@@ -41,25 +41,29 @@ def check(config: ConfigFile) -> None:
 
 def build(config: ConfigFile, out: Out = None, formats: Formats = DEFAULT, send: Send = False) -> None:
     """Evaluate the models and write the report."""
-    with _telling_owner(config, send):
-        settings, wanted = _prepared(config, formats, send)
-        from reportgen.jobs.build import build
+    with worker(formats, send) as run:
+        with _telling_owner(config, send):
+            settings, wanted = _prepared(config, formats, send)
+            from reportgen.jobs.build import build
 
-        folder = _folder(config, out)
-        documents, written = build(settings, folder, wanted, Worker(wanted))
-    _finish(documents, written, settings if send else None, folder)
+            folder = _folder(config, out)
+            documents, written = build(settings, folder, wanted, run)
+        status = _finish(documents, written, settings if send else None, folder)
+    raise typer.Exit(status)
 
 
 def monitor(
     config: ConfigFile, out: Out = None, formats: Formats = DEFAULT, period: Period = None, send: Send = False
 ) -> None:
     """Report on the last complete period, with the trend up to it."""
-    with _telling_owner(config, send):
-        settings, wanted = _prepared(config, formats, send)
-        from reportgen.jobs.monitor import monitor
+    with worker(formats, send) as run:
+        with _telling_owner(config, send):
+            settings, wanted = _prepared(config, formats, send)
+            from reportgen.jobs.monitor import monitor
 
-        documents, folder, written = monitor(settings, _folder(config, out), period, wanted, Worker(wanted))
-    _finish(documents, written, settings if send else None, folder)
+            documents, folder, written = monitor(settings, _folder(config, out), period, wanted, run)
+        status = _finish(documents, written, settings if send else None, folder)
+    raise typer.Exit(status)
 
 
 def render(
@@ -70,13 +74,16 @@ def render(
     formats: Formats = DEFAULT,
 ) -> None:
     """Make the documents again from saved results, without the data."""
-    from reportgen.document import folder
-    from reportgen.document.documents import Documents
-    from reportgen.evaluation.stored import load_results
+    with worker(formats) as run:
+        from reportgen.document import folder
+        from reportgen.document.documents import Documents
+        from reportgen.evaluation.stored import load_results
 
-    path, wanted = results / "results.json" if results.is_dir() else results, folder.formats_in(formats)
-    documents = Documents(load_results(path))
-    _finish(documents, folder.write(documents, out or path.parent, wanted), None, path.parent)
+        path, wanted = results / "results.json" if results.is_dir() else results, folder.formats_in(formats)
+        documents = Documents(load_results(path), aside=run.aside)
+        run.load_libraries()
+        status = _finish(documents, folder.write(documents, out or path.parent, wanted), None, path.parent)
+    raise typer.Exit(status)
 
 
 def send(
@@ -166,7 +173,8 @@ def _tell_owner(config: Path, error: Exception) -> None:
         typer.echo(second, err=True)
 
 
-def _finish(documents: "Documents", written: "Written", sender: "Config | None", folder: Path) -> None:
+def _finish(documents: "Documents", written: "Written", sender: "Config | None", folder: Path) -> int:
+    """Says what was written, mails it if asked, and gives the exit status."""
     console.headline(documents)
     console.written(written)
     failed = bool(written.failures)
@@ -179,4 +187,4 @@ def _finish(documents: "Documents", written: "Written", sender: "Config | None",
             deliveries = mailing.send(sender, documents, folder)
         console.deliveries(deliveries)
         failed = any(each.failed for each in deliveries)
-    raise typer.Exit(4 if failed else 3 if documents.evaluation.needs_attention else 0)
+    return 4 if failed else 3 if documents.evaluation.needs_attention else 0

@@ -1,73 +1,102 @@
-"""Uses the second core: the figures are computed in a child process while this one loads the drawing libraries."""
+"""Uses the second core. One child process computes the figures, another paints charts, and this one sets the pages."""
 
-import os
-import pickle
-import signal
-import sys
 import traceback
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from importlib import import_module
-from typing import Any, BinaryIO, NoReturn, TypeVar
+from itertools import count
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
 
 from reportgen.cli import console
-from reportgen.errors import OutputError, ReportgenError
+from reportgen.cli.processes import CAN_FORK, Child
+from reportgen.errors import ReportgenError
 from reportgen.progress import Progress
 
 T = TypeVar("T")
 
+_WITH_PDF = {"pdf", "eml", "brief"}
+
 
 class Worker:
-    """Runs a job that needs only to give back a result. Forking is safe this early, and only on Linux."""
+    """A `jobs.Runner`. Make it early: the painter loads matplotlib while the config and the data are read."""
 
-    def __init__(self, formats: Collection[str]) -> None:
-        self._formats = formats
+    def __init__(self, children: ExitStack, formats: str, sending: bool) -> None:
+        wanted = {name.strip() for name in formats.lower().split(",")}
+        self._children, self._prints = children, sending or bool(wanted & _WITH_PDF)
+        paints = CAN_FORK and (self._prints or "html" in wanted)
+        self.aside = _Painter(children.enter_context(Child(_paint))) if paints else None
 
     def __call__(self, job: Callable[[Progress], T]) -> T:
-        if sys.platform != "linux":
-            with console.progress() as progress:
-                return job(progress)
-        reading, writing = os.pipe()
-        if (child := os.fork()) == 0:
-            os.close(reading)
-            _serve(job, os.fdopen(writing, "wb"))
-        os.close(writing)
-        try:
-            self._load_libraries()
-            with os.fdopen(reading, "rb") as pipe:
-                outcome = pickle.load(pipe)
-        except EOFError:
-            raise OutputError("The run was stopped by the system, probably for lack of memory.") from None
-        except BaseException:
-            # The child gets the chance to remove its temporary files.
-            os.kill(child, signal.SIGINT)
-            raise
-        finally:
-            os.waitpid(child, 0)
-        if isinstance(outcome, BaseException):
-            raise outcome
-        result: T = outcome
+        if not CAN_FORK:
+            return _with_progress(job)
+        child = self._children.enter_context(Child(partial(_compute, job)))
+        self.load_libraries()
+        result: T = _unwrapped(child.receive())
         return result
 
-    def _load_libraries(self) -> None:
+    def load_libraries(self) -> None:
+        """Those that this process will need, while the children are busy."""
         import_module("reportgen.document.pages")
-        if {"html", "pdf", "eml", "brief"} & {*self._formats}:
-            import_module("reportgen.charts.gallery").warm_up()
-        if {"pdf", "eml", "brief"} & {*self._formats}:
+        import_module("babel.dates")
+        if self._prints:
             with suppress(ReportgenError):
                 import_module("reportgen.document.renderer").warm_up()
 
 
-def _serve(job: Callable[[Progress], Any], pipe: BinaryIO) -> NoReturn:
+@contextmanager
+def worker(formats: str, sending: bool = False) -> Iterator[Worker]:
+    with ExitStack() as children:
+        yield Worker(children, formats, sending)
+
+
+class _Painter:
+    """Hands jobs to a child, which does them in order."""
+
+    def __init__(self, child: Child) -> None:
+        self._child, self._numbers = child, count()
+        self._outcomes: list[Any] = []
+
+    def __call__(self, job: Callable[[], Any]) -> Callable[[], Any]:
+        self._child.send(job)
+        return partial(self._result, next(self._numbers))
+
+    def _result(self, number: int) -> Any:
+        while len(self._outcomes) <= number:
+            self._outcomes.append(self._child.receive())
+        return _unwrapped(self._outcomes[number])
+
+
+def _paint(link: Connection) -> None:
+    import_module("reportgen.charts.export").warm_up()
+    # Replies wait in a thread, since the parent reads none until it has sent all of its jobs.
+    replies = ThreadPoolExecutor(1)
+    while True:
+        replies.submit(link.send, _outcome(link.recv()))
+
+
+def _compute(job: Callable[[Progress], Any], link: Connection) -> None:
+    link.send(_outcome(partial(_with_progress, job)))
+
+
+def _with_progress(job: Callable[[Progress], T]) -> T:
+    with console.progress() as progress:
+        return job(progress)
+
+
+def _outcome(job: Callable[[], Any]) -> Any:
+    """The job's result, or an error that can be sent to the parent."""
     try:
-        try:
-            with console.progress() as progress:
-                outcome = job(progress)
-        except (ReportgenError, KeyboardInterrupt) as error:
-            outcome = error
-        except Exception:
-            outcome = RuntimeError(traceback.format_exc())
-        pickle.dump(outcome, pipe)
-        pipe.close()
-    finally:
-        os._exit(0)
+        return job()
+    except (ReportgenError, KeyboardInterrupt) as error:
+        return error
+    except Exception:
+        return RuntimeError(traceback.format_exc())
+
+
+def _unwrapped(outcome: Any) -> Any:
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from reportgen.charts.drawing import Aside
 from reportgen.config.email import Email
 from reportgen.document import pdf
 from reportgen.evaluation.evaluation import Evaluation
@@ -40,12 +41,12 @@ DEFAULT_FORMATS = ("html", "pdf", "json")
 
 
 class Documents:
-    def __init__(self, evaluation: Evaluation, email: Email | None = None) -> None:
+    def __init__(self, evaluation: Evaluation, email: Email | None = None, aside: Aside | None = None) -> None:
         """`email` gives the message its sender and recipients, which an Evaluation never holds."""
         from reportgen.document.pages import Pages
 
         self.evaluation, self.email = evaluation, email
-        self.pages: Pages = Pages(evaluation)
+        self.pages: Pages = Pages(evaluation, aside=aside)
         self.made: dict[str, bytes] = {}
 
     def get(self, format: str) -> bytes:
@@ -55,6 +56,4 @@ class Documents:
 
     def missing_characters(self) -> str:
         """Those in the report that no installed font can draw."""
-        from reportgen.charts.fonts import families_for
-
-        return families_for(re.sub(r"[ -~]+", "", self.pages.report()), self.evaluation.look.fonts)[1]
+        return self.pages.gallery.missing_characters(re.sub(r"[ -~]+", "", self.pages.report()))

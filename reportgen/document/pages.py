@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from markupsafe import Markup
 
+from reportgen.charts.drawing import Aside
+from reportgen.charts.gallery import Gallery
 from reportgen.config.style import SectionName
 from reportgen.document.environment import blaming_users_templates, environment
 from reportgen.evaluation.evaluation import Evaluation
@@ -18,9 +20,6 @@ from reportgen.evaluation.stored import plain
 from reportgen.files import font_files
 from reportgen.formats import Formats
 from reportgen.metrics.table import METRICS, OTHER_FIGURES
-
-if TYPE_CHECKING:
-    from reportgen.charts.gallery import Gallery
 
 MOST_ROWS = 50
 _MONITORING_ONLY = ["checks", "trends", "stability", "history"]
@@ -35,11 +34,12 @@ _IDS = re.compile(r'(?<= )(id="|href="#|clip-path="url\(#)(?=[^<>]*>)')
 class Pages:
     """A section is a template that sets `title`. If it writes nothing it is left out, and `skipped` says why."""
 
-    def __init__(self, evaluation: Evaluation, workbook: bool = False) -> None:
+    def __init__(self, evaluation: Evaluation, workbook: bool = False, aside: Aside | None = None) -> None:
         self.evaluation, volume = evaluation, evaluation.setup.volume
         self.formats = Formats(
             evaluation.look.locale, volume.currency if volume else None, evaluation.setup.auc_bands.values()
         )
+        self.gallery = Gallery(evaluation, self.formats, aside)
         self.charts: list[tuple[str, str]] = []
         self._summaries: dict[int, dict[str, Any]] = {}
         self.values = plain(evaluation)
@@ -66,12 +66,6 @@ class Pages:
         }
         self._environment = environment(evaluation.look, self.formats, known)
 
-    @cached_property
-    def gallery(self) -> "Gallery":
-        from reportgen.charts.gallery import Gallery
-
-        return Gallery(self.evaluation, self.formats)
-
     def fill(self, template: str, **values: Any) -> dict[str, Any]:
         """The template's text as `body`, with the variables that it sets."""
         with blaming_users_templates(self.evaluation.look):
@@ -87,7 +81,10 @@ class Pages:
         monitored, chosen = self.evaluation.monitoring is not None, self.evaluation.look.sections
         names = [n for n in get_args(SectionName) if n in _IN_BOTH or (n in _MONITORING_ONLY) == monitored]
         wanted = [name for name in dict.fromkeys(chosen or names) if name in names]
-        filled = {name: self.fill(f"sections/{name}.html.j2") for name in names if name not in _ABOUT_THE_OTHERS}
+        filled = {}
+        for name in (name for name in names if name not in _ABOUT_THE_OTHERS):
+            filled[name] = self.fill(f"sections/{name}.html.j2")
+            self.gallery.expect(self.charts_in(filled[name]["body"]) if name in wanted else [])
         shown = [name for name, own in filled.items() if own["body"] and name in wanted]
         words = re.sub(
             r"<[^>]*>|\W", " ", " ".join([self.summary(0)["body"], *(filled[n]["body"] for n in shown)]).lower()
@@ -123,6 +120,7 @@ class Pages:
         return _CHART.sub(lambda marker: draw(*self.charts[int(marker[1])]), page)
 
     def for_screen(self, page: str) -> str:
+        self.gallery.expect(self.charts_in(page))
         numbers = count()
 
         def inline(name: str, alt: str) -> str:
@@ -136,6 +134,7 @@ class Pages:
 
     def for_print(self, page: str) -> tuple[str, dict[str, tuple[bytes, str]]]:
         """The page, and by address the content and media type of its charts and fonts, which parse slowly inline."""
+        self.gallery.expect(self.charts_in(page))
         parts: dict[str, tuple[bytes, str]] = {}
 
         def address(content: bytes, kind: str = "font/ttf") -> str:
@@ -152,7 +151,7 @@ class Pages:
         chart = (Markup(name).unescape() if isinstance(name, Markup) else name, " ".join(alt.split()))
         if self.evaluation.look.templates:
             # A chart that cannot be drawn is then blamed on the line that asked for it.
-            self.gallery.figure(chart[0])
+            self.gallery.drawing(chart[0])
         if chart not in self.charts:
             self.charts.append(chart)
         return f"\0{self.charts.index(chart)}\0"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
+from reportgen.charts.drawing import Aside
 from reportgen.progress import Progress, quietly
 
 T = TypeVar("T")
@@ -11,8 +12,18 @@ T = TypeVar("T")
 class Runner(Protocol):
     """Runs the part of a job that reads the data, and shows its progress."""
 
+    @property
+    def aside(self) -> Aside | None:
+        """Where charts are painted, if not in this process."""
+
     def __call__(self, job: Callable[[Progress], T]) -> T: ...
 
 
-def directly(job: Callable[[Progress], T]) -> T:
-    return job(quietly)
+class Directly:
+    aside = None
+
+    def __call__(self, job: Callable[[Progress], T]) -> T:
+        return job(quietly)
+
+
+directly = Directly()
