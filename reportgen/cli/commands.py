@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reportgen.cli import console
-from reportgen.cli.worker import worker
 from reportgen.errors import OutputError, ReportgenError
 
 if TYPE_CHECKING:
@@ -39,34 +38,38 @@ def check(config: ConfigFile) -> None:
     console.checked(config, accounts)
 
 
-def build(config: ConfigFile, out: Out = None, formats: Formats = DEFAULT, send: Send = False) -> None:
+def build(
+    context: typer.Context, config: ConfigFile, out: Out = None, formats: Formats = DEFAULT, send: Send = False
+) -> None:
     """Evaluate the models and write the report."""
-    with worker(formats, send) as run:
-        with _telling_owner(config, send):
-            settings, wanted = _prepared(config, formats, send)
-            from reportgen.jobs.build import build
+    with _telling_owner(config, send):
+        settings, wanted = _prepared(config, formats, send)
+        from reportgen.jobs.build import build
 
-            folder = _folder(config, out)
-            documents, written = build(settings, folder, wanted, run)
-        status = _finish(documents, written, settings if send else None, folder)
-    raise typer.Exit(status)
+        folder = _folder(config, out)
+        documents, written = build(settings, folder, wanted, context.obj.making(wanted))
+    _finish(documents, written, settings if send else None, folder)
 
 
 def monitor(
-    config: ConfigFile, out: Out = None, formats: Formats = DEFAULT, period: Period = None, send: Send = False
+    context: typer.Context,
+    config: ConfigFile,
+    out: Out = None,
+    formats: Formats = DEFAULT,
+    period: Period = None,
+    send: Send = False,
 ) -> None:
     """Report on the last complete period, with the trend up to it."""
-    with worker(formats, send) as run:
-        with _telling_owner(config, send):
-            settings, wanted = _prepared(config, formats, send)
-            from reportgen.jobs.monitor import monitor
+    with _telling_owner(config, send):
+        settings, wanted = _prepared(config, formats, send)
+        from reportgen.jobs.monitor import monitor
 
-            documents, folder, written = monitor(settings, _folder(config, out), period, wanted, run)
-        status = _finish(documents, written, settings if send else None, folder)
-    raise typer.Exit(status)
+        documents, folder, written = monitor(settings, _folder(config, out), period, wanted, context.obj.making(wanted))
+    _finish(documents, written, settings if send else None, folder)
 
 
 def render(
+    context: typer.Context,
     results: Annotated[Path, typer.Argument(metavar="RESULTS_JSON", help="A results.json, or its folder.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. By default, beside the results.")
@@ -74,16 +77,14 @@ def render(
     formats: Formats = DEFAULT,
 ) -> None:
     """Make the documents again from saved results, without the data."""
-    with worker(formats) as run:
-        from reportgen.document import folder
-        from reportgen.document.documents import Documents
-        from reportgen.evaluation.stored import load_results
+    from reportgen.document import folder
+    from reportgen.document.documents import Documents
+    from reportgen.evaluation.stored import load_results
 
-        path, wanted = results / "results.json" if results.is_dir() else results, folder.formats_in(formats)
-        documents = Documents(load_results(path), aside=run.aside)
-        run.load_libraries()
-        status = _finish(documents, folder.write(documents, out or path.parent, wanted), None, path.parent)
-    raise typer.Exit(status)
+    path, wanted = results / "results.json" if results.is_dir() else results, folder.formats_in(formats)
+    documents = Documents(load_results(path), aside=context.obj.making(wanted).aside)
+    context.obj.load_libraries()
+    _finish(documents, folder.write(documents, out or path.parent, wanted), None, path.parent)
 
 
 def send(
@@ -173,8 +174,7 @@ def _tell_owner(config: Path, error: Exception) -> None:
         typer.echo(second, err=True)
 
 
-def _finish(documents: "Documents", written: "Written", sender: "Config | None", folder: Path) -> int:
-    """Says what was written, mails it if asked, and gives the exit status."""
+def _finish(documents: "Documents", written: "Written", sender: "Config | None", folder: Path) -> None:
     console.headline(documents)
     console.written(written)
     failed = bool(written.failures)
@@ -187,4 +187,4 @@ def _finish(documents: "Documents", written: "Written", sender: "Config | None",
             deliveries = mailing.send(sender, documents, folder)
         console.deliveries(deliveries)
         failed = any(each.failed for each in deliveries)
-    return 4 if failed else 3 if documents.evaluation.needs_attention else 0
+    raise typer.Exit(4 if failed else 3 if documents.evaluation.needs_attention else 0)

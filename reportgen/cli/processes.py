@@ -38,12 +38,14 @@ class Child:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        """After an error the child is interrupted, not killed, so that it can remove its temporary files."""
-        if kind:
-            os.kill(self._pid, signal.SIGINT)
-        self._link.close()
+    def __exit__(self, *_: object) -> None:
+        self.stop()
         os.waitpid(self._pid, 0)
+
+    def stop(self) -> None:
+        """The child is interrupted, not killed, so that it can remove its temporary files."""
+        os.kill(self._pid, signal.SIGINT)
+        self._link.close()
 
     def send(self, message: Any) -> None:
         # If the child is gone, receiving will say so.
@@ -74,6 +76,7 @@ def run_and_leave(run: Callable[[], int]) -> NoReturn:
 def _leave(status: int) -> NoReturn:
     """Exit without taking every module and object apart, which takes a tenth of a second."""
     try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         atexit._run_exitfuncs()
         sys.stdout.flush()
         sys.stderr.flush()

@@ -1,16 +1,15 @@
 """Uses the second core. One child process computes the figures, another paints charts, and this one sets the pages."""
 
+import os
 import traceback
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from itertools import count
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-from reportgen.cli import console
 from reportgen.cli.processes import CAN_FORK, Child
 from reportgen.errors import ReportgenError
 from reportgen.progress import Progress
@@ -20,19 +19,26 @@ T = TypeVar("T")
 _WITH_PDF = {"pdf", "eml", "brief"}
 
 
-class Worker:
-    """A `jobs.Runner`. Make it early: the painter loads matplotlib while the config and the data are read."""
+class Worker(ExitStack):
+    """A `jobs.Runner`. The painter starts at once, to load matplotlib while the config and the data are read."""
 
-    def __init__(self, children: ExitStack, formats: str, sending: bool) -> None:
-        wanted = {name.strip() for name in formats.lower().split(",")}
-        self._children, self._prints = children, sending or bool(wanted & _WITH_PDF)
-        paints = CAN_FORK and (self._prints or "html" in wanted)
-        self.aside = _Painter(children.enter_context(Child(_paint))) if paints else None
+    def __init__(self, painting: bool) -> None:
+        super().__init__()
+        self._painter = self.enter_context(Child(_paint)) if painting and CAN_FORK else None
+        self.aside = self._painter and _Queue(self._painter)
+        self._prints = False
+
+    def making(self, formats: Collection[str]) -> Self:
+        self._prints = bool(_WITH_PDF & {*formats})
+        if self._painter and not (self._prints or "html" in formats):
+            self._painter.stop()
+            self.aside = None
+        return self
 
     def __call__(self, job: Callable[[Progress], T]) -> T:
         if not CAN_FORK:
             return _with_progress(job)
-        child = self._children.enter_context(Child(partial(_compute, job)))
+        child = self.enter_context(Child(lambda link: link.send(_outcome(partial(_with_progress, job)))))
         self.load_libraries()
         result: T = _unwrapped(child.receive())
         return result
@@ -46,13 +52,7 @@ class Worker:
                 import_module("reportgen.document.renderer").warm_up()
 
 
-@contextmanager
-def worker(formats: str, sending: bool = False) -> Iterator[Worker]:
-    with ExitStack() as children:
-        yield Worker(children, formats, sending)
-
-
-class _Painter:
+class _Queue:
     """Hands jobs to a child, which does them in order."""
 
     def __init__(self, child: Child) -> None:
@@ -70,18 +70,21 @@ class _Painter:
 
 
 def _paint(link: Connection) -> None:
-    import_module("reportgen.charts.export").warm_up()
+    from concurrent.futures import ThreadPoolExecutor
+
+    # An interrupted import can be noisy. A real fault comes back as the outcome of the first job.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    with suppress(Exception):
+        import_module("reportgen.charts.export").warm_up()
     # Replies wait in a thread, since the parent reads none until it has sent all of its jobs.
     replies = ThreadPoolExecutor(1)
     while True:
         replies.submit(link.send, _outcome(link.recv()))
 
 
-def _compute(job: Callable[[Progress], Any], link: Connection) -> None:
-    link.send(_outcome(partial(_with_progress, job)))
-
-
 def _with_progress(job: Callable[[Progress], T]) -> T:
+    from reportgen.cli import console
+
     with console.progress() as progress:
         return job(progress)
 

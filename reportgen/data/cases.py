@@ -1,7 +1,8 @@
 """Checked columns, and the account of the rows they came from."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -69,6 +70,12 @@ class Cases:
         """What each row adds to the variance of a total, or None when every row adds 1."""
         return self.count if self.weight is None else self.weight_squared
 
+    @cached_property
+    def cluster_sizes(self) -> Codes:
+        """The rows in each cluster."""
+        assert self.cluster is not None
+        return np.bincount(self.cluster)
+
     def take(self, rows: NDArray[Any]) -> "Cases":
         """The rows picked by a mask or by position."""
 
@@ -79,7 +86,7 @@ class Cases:
                 return Levels(column.codes[rows], column.names)
             return None if column is None else column[rows]
 
-        return Cases(**pick(vars(self)))
+        return Cases(*(pick(getattr(self, own.name)) for own in fields(self)))
 
     def known(self) -> "Cases":
         """The rows whose outcome is known."""

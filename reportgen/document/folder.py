@@ -85,12 +85,7 @@ def write(documents: Documents, folder: Path, formats: Sequence[str], config: Co
     refuse_if_signed(folder, documents.made)
     if config:
         _refuse_inputs(config, [folder / name for name in (MANIFEST, *(FORMATS[name].file for name in formats))])
-    contents, failures = {}, []
-    for name in formats:
-        try:
-            contents[FORMATS[name].file] = documents.get(name)
-        except OutputError as error:
-            failures.append(str(error))
+    contents, failures = _made(documents, formats)
     report, before = documents.evaluation.id, read_manifest(folder)
     stamps = {name: stamp for name, stamp in before.files.items() if (folder / name).exists()}
     stamps |= {
@@ -98,21 +93,11 @@ def write(documents: Documents, folder: Path, formats: Sequence[str], config: Co
         for name, content in contents.items()
         if not (name.endswith(".pdf") and is_signed(content))
     }
-    manifest = Manifest(
-        config=_route(folder, config.origin.path)
-        if config and config.origin.path
-        else None
-        if config
-        else before.config,
-        files=stamps,
-    )
-    verifiable = FORMATS["json"].file in stamps
-    write_whole(
-        {
-            folder / name: content
-            for name, content in (contents | ({MANIFEST: to_json(manifest)} if verifiable else {})).items()
-        }
-    )
+    files = {folder / name: content for name, content in contents.items()}
+    if FORMATS["json"].file in stamps:
+        route = _route(folder, config.origin.path) if config else before.config
+        files[folder / MANIFEST] = to_json(Manifest(config=route, files=stamps))
+    write_whole(files)
 
     left = [own.file for own in FORMATS.values() if own.file not in contents and (folder / own.file).exists()]
     notes = [
@@ -127,7 +112,20 @@ def write(documents: Documents, folder: Path, formats: Sequence[str], config: Co
             "Install a font that has them, such as Noto Sans CJK (fonts-noto-cjk) for Chinese, "
             "Japanese and Korean, or Noto Sans (fonts-noto-core) for other scripts."
         )
-    return Written([folder / name for name in contents], list(dict.fromkeys(failures)), notes)
+    return Written([folder / name for name in contents], failures, notes)
+
+
+def _made(documents: Documents, formats: Sequence[str]) -> tuple[dict[str, bytes], list[str]]:
+    """Each file's content, and why the others could not be made."""
+    failures = {}
+    # The HTML comes last, since the PDF has other work to do while the charts are painted.
+    for name in sorted(formats, key=lambda name: name == "html"):
+        try:
+            documents.get(name)
+        except OutputError as error:
+            failures[name] = str(error)
+    contents = {FORMATS[name].file: documents.get(name) for name in formats if name not in failures}
+    return contents, list(dict.fromkeys(failures.values()))
 
 
 def _refuse_inputs(config: Config, targets: list[Path]) -> None:
@@ -170,8 +168,10 @@ def read_manifest(folder: Path) -> Manifest:
         return Manifest()
 
 
-def _route(folder: Path, config: Path) -> str:
-    """The way from the folder to the config, without the name of the home folder."""
+def _route(folder: Path, config: Path | None) -> str | None:
+    """The way from the folder to the config, if that is a file, without the name of the home folder."""
+    if config is None:
+        return None
     start, target, home = Path(os.path.realpath(folder)), config.parent.resolve() / config.name, Path.home().resolve()
     if target.is_relative_to(home) and not start.is_relative_to(home):
         return f"~/{target.relative_to(home).as_posix()}"

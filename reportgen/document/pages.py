@@ -13,6 +13,7 @@ from reportgen.charts.drawing import Aside
 from reportgen.charts.gallery import Gallery
 from reportgen.config.style import SectionName
 from reportgen.document.environment import blaming_users_templates, environment
+from reportgen.document.renderer import Parts
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.levels import POOLED
 from reportgen.evaluation.segments import shown_levels
@@ -127,22 +128,22 @@ class Pages:
             drawing = _IDS.sub(rf"\1c{next(numbers)}", self.gallery.svg(name))
             return str(self.fill("parts/picture.html.j2", for_print=False, alt=alt, drawing=drawing)["body"])
 
-        def embedded(font: bytes) -> str:
-            return f"data:font/ttf;base64,{base64.b64encode(font).decode()}"
+        def embedded(font: Callable[[], bytes]) -> str:
+            return f"data:font/ttf;base64,{base64.b64encode(font()).decode()}"
 
         return _with_fonts(self.with_charts(page.replace(_SCREEN_ONLY, ""), inline), embedded)
 
-    def for_print(self, page: str) -> tuple[str, dict[str, tuple[bytes, str]]]:
-        """The page, and by address the content and media type of its charts and fonts, which parse slowly inline."""
+    def for_print(self, page: str) -> tuple[str, Parts]:
+        """The page, and its charts and fonts, which would be slow to parse if they were inline."""
         self.gallery.expect(self.charts_in(page))
-        parts: dict[str, tuple[bytes, str]] = {}
+        parts: Parts = {}
 
-        def address(content: bytes, kind: str = "font/ttf") -> str:
+        def address(content: Callable[[], bytes], kind: str = "font/ttf") -> str:
             parts[own := f"part:{len(parts)}"] = content, kind
             return own
 
         def image(name: str, alt: str) -> str:
-            drawing = address(self.gallery.svg(name).encode(), "image/svg+xml")
+            drawing = address(lambda: self.gallery.svg(name).encode(), "image/svg+xml")
             return str(self.fill("parts/picture.html.j2", for_print=True, alt=alt, drawing=drawing)["body"])
 
         return _with_fonts(self.with_charts("".join(page.split(_SCREEN_ONLY)[::2]), image), address), parts
@@ -157,7 +158,7 @@ class Pages:
         return f"\0{self.charts.index(chart)}\0"
 
 
-def _with_fonts(page: str, address: Callable[[bytes], str]) -> str:
+def _with_fonts(page: str, address: Callable[[Callable[[], bytes]], str]) -> str:
     for weight, path in font_files().items():
-        page = page.replace(_FONTS[weight], address(path.read_bytes()))
+        page = page.replace(_FONTS[weight], address(path.read_bytes))
     return page

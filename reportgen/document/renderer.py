@@ -1,10 +1,13 @@
 """WeasyPrint, set up to fetch nothing and to leave nothing behind."""
 
 import ctypes.util
+import gc
 import io
+import logging
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout, suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache
 from typing import Any
 
@@ -17,9 +20,10 @@ NO_PANGO = (
     "  macOS: brew install weasyprint\n"
     "  Windows: MSYS2's mingw-w64-ucrt-x86_64-pango, with WEASYPRINT_DLL_DIRECTORIES set to its bin folder"
 )
+_LOGGER = logging.getLogger("weasyprint")
 
-Parts = Mapping[str, tuple[bytes, str]]
-"""By address, the content and media type of what a page refers to."""
+Parts = dict[str, tuple[Callable[[], bytes], str]]
+"""By address, what gives the content of something that a page refers to, and its media type."""
 
 
 @cache
@@ -65,16 +69,32 @@ def typesetter() -> Iterator[Callable[[str, Parts], Any]]:
             def fetch(self, url: str, headers: Any = None) -> Any:
                 if url not in parts:
                     return super().fetch(url, headers)
-                return weasyprint.urls.URLFetcherResponse(url, parts[url][0], {"Content-Type": parts[url][1]})
+                return weasyprint.urls.URLFetcherResponse(url, parts[url][0](), {"Content-Type": parts[url][1]})
 
         html = weasyprint.HTML(string=without_trailing_spaces(page), url_fetcher=Fetcher(allowed_protocols={"data"}))
-        return html.render(font_config=fonts, pdf_tags=True)
+        document = html.render(font_config=fonts, pdf_tags=True)
+        # WeasyPrint passes over a part that cannot be made. Asking again raises the error.
+        for content, _ in parts.values():
+            content()
+        return document
 
-    try:
-        yield lay_out
-    finally:
+    with ExitStack() as afterwards:
         # This removes its temporary folder of fonts, which would otherwise wait for a garbage collection.
-        fonts.__del__()
+        afterwards.callback(fonts.__del__)
+        _LOGGER.addFilter(_raise_for_lost_charts)
+        afterwards.callback(_LOGGER.removeFilter, _raise_for_lost_charts)
+        # Nearly all that a layout makes lasts until it is written, so collecting only costs a fifth of the time.
+        if gc.isenabled():
+            gc.disable()
+            afterwards.callback(gc.enable)
+        yield lay_out
+
+
+def _raise_for_lost_charts(record: logging.LogRecord) -> bool:
+    """Whatever stops it drawing a chart, even Ctrl-C, WeasyPrint would only log, and write the document anyway."""
+    if record.getMessage().startswith("Failed to render SVG image part:") and (error := sys.exception()):
+        raise error
+    return True
 
 
 def without_trailing_spaces(page: str) -> str:

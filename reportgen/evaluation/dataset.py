@@ -42,11 +42,14 @@ def of_sample(sample: Sample, cutoffs: Cutoffs, brief: bool = False) -> DatasetR
         *(each.model for each in config.criteria if each.segment or each.metric == "impact_ratio"),
     }
     columns = {name: sample.source.group_columns if name in asked or not brief else [] for name in names}
-    for name in names:
-        # A source is asked from one thread only.
-        for by in [[], *([column] for column in columns[name])]:
-            sample.known(sample.everyone([name], by, {name: [cutoffs[name]]}))
-    found = sample.in_parallel(lambda name: _model(sample, name, cutoffs[name], columns[name], brief), names)
+    # A source is asked from one thread only.
+    answers = [
+        sample.known(sample.everyone([name], by, {name: [cutoffs[name]]}))
+        for name in names
+        for by in [[], *([column] for column in columns[name])]
+    ]
+    levels = max((len(own.names) for cases in answers for own in cases.groups.values()), default=1)
+    found = sample.in_parallel(lambda name: _model(sample, name, cutoffs[name], columns[name], brief), names, levels)
     results = dict(zip(names, found, strict=True))
     compared = not brief or any(each.beats for each in config.criteria)
     return DatasetResult(

@@ -17,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 THREADS_PAY_FROM = 200_000
+THREADS_PAY_FROM_A_LEVEL = 10_000
 
 
 def tally_of(config: Config, model: str, cases: Cases, ranked: bool = False) -> Tally:
@@ -65,9 +66,9 @@ class Sample:
             self._answers[question] = self.source.cases(models, by, exact)
         return self._answers[question]
 
-    def in_parallel(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        """On two threads if the data is large, since numpy lets go of the interpreter while it works."""
-        if self.source.account.read < THREADS_PAY_FROM:
+    def in_parallel(self, function: Callable[[T], R], items: Iterable[T], levels: int = 1) -> list[R]:
+        """On two threads if the data and its levels are large. On small arrays they only fight over the interpreter."""
+        if self.source.account.read < max(THREADS_PAY_FROM, THREADS_PAY_FROM_A_LEVEL * levels):
             return [function(item) for item in items]
         with ThreadPoolExecutor(2) as threads:
             return list(threads.map(function, items))

@@ -21,15 +21,21 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [item if type(item) in _SCALARS else plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: item if type(item) in _SCALARS else plain(item) for key, item in value.items()}
+    return plain(_opened(value))
+
+
+def _opened(value: Any) -> Any:
+    """A numpy number as Python's own, or a dataclass's fields by name."""
     if isinstance(value, np.generic):
         return value.item()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    return {key: plain(item) for key, item in vars(value).items() if item is not None or key != "reason"}
+    return {key: item for key, item in vars(value).items() if item is not None or key != "reason"}
 
 
 def to_json(value: Any) -> bytes:
-    return json.dumps(plain(value), ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode() + b"\n"
+    text = json.dumps(value, default=_opened, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.encode() + b"\n"
 
 
 def digest(value: Any) -> str:
@@ -51,7 +57,7 @@ def substance(evaluation: Evaluation) -> str:
 
 
 def with_id(evaluation: Evaluation) -> Evaluation:
-    return replace(evaluation, id=_id_of(plain(evaluation)))
+    return replace(evaluation, id=_id_of(_opened(evaluation) | {"record": plain(evaluation.record)}))
 
 
 def load(path: Path, kind: type[T], what: str) -> T:

@@ -40,9 +40,10 @@ class Confusion:
         if tally.cases.cluster is None or tally.ranks is None:
             moments = np.diag(split(*tally.running_squares))
         else:
-            outcome = (tally.cases.outcome == 1).view(np.int8)
-            cell = (1 - outcome) + 2 * (tally.ranks >= round(steps))
-            moments = cluster_moments(tally.cases, cell, 4, np.array(tally.class_scale or (1.0, 1.0))[outcome])
+            negative, missed = tally.cases.outcome != 1, tally.ranks >= round(steps)
+            down, up = tally.class_scale or (1.0, 1.0)
+            moments = cluster_moments(tally.cases, None, negative.view(np.int8) + 2 * missed.view(np.int8), 4)
+            moments *= np.outer(*[POSITIVE * up + NEGATIVE * down] * 2)
         return cls(cells, moments, tally.rate_is_stated)
 
     def at_rate(self, rate: float | None) -> "Confusion":

@@ -71,7 +71,7 @@ def _look_up(tally: Tally, table: Floats, rows: slice) -> Floats:
 def row_variance(cases: Cases, values: Floats) -> float:
     """The variance of a figure whose influence at each row is `values`."""
     if cases.cluster is not None:
-        return float(cluster_moments(cases, np.zeros(len(cases), dtype=np.int8), 1, values)[0, 0])
+        return float(cluster_moments(cases, values)[0, 0])
     squares = values * values
     if cases.mass_squared is not None:
         squares *= cases.mass_squared
@@ -83,18 +83,23 @@ def row_variance(cases: Cases, values: Floats) -> float:
     return total
 
 
-def cluster_moments(cases: Cases, cell: Codes, cells: int, values: Floats) -> Floats:
-    """Cross-products of each cluster's totals in each cell, widened for few clusters as Student's t would."""
+def cluster_moments(cases: Cases, values: Floats | None, cell: Codes | int = 0, cells: int = 1) -> Floats:
+    """Cross-products of each cluster's totals in each cell, widened for few clusters as Student's t would.
+
+    Without `values`, every case counts as 1.
+    """
     from scipy.special import stdtrit
 
     assert cases.cluster is not None
-    present = np.bincount(cases.cluster)
-    clusters = int(np.count_nonzero(present))
+    clusters = int(np.count_nonzero(cases.cluster_sizes))
     if clusters < 2:
         return np.full((cells, cells), math.nan)
-    mass = values if cases.mass is None else values * cases.mass
-    totals = np.bincount(cases.cluster.astype(np.intp) * cells + cell, mass, len(present) * cells).reshape(-1, cells)
-    moments: Floats = np.einsum("ci,cj->ij", totals, totals)
+    mass = cases.mass if values is None else values if cases.mass is None else values * cases.mass
+    slots = np.multiply(cases.cluster, cells, dtype=np.intp)
+    slots += cell
+    totals = np.bincount(slots, mass, len(cases.cluster_sizes) * cells).reshape(-1, cells)
+    totals = np.ascontiguousarray(totals.T, dtype=np.float64)
+    moments: Floats = np.einsum("ic,jc->ij", totals, totals)
     return moments * _bessel(clusters) * float(stdtrit(clusters - 1, 0.975) / Z) ** 2
 
 

@@ -239,3 +239,14 @@ def test_reading_a_csv_imports_no_heavy_library(read):
         "print({'pandas', 'pyarrow', 'sqlalchemy', 'python_calamine', 'pyspark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=read.folder, text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("shift", range(-2, 3))
+@pytest.mark.parametrize(("separator", "end"), [(",", "\n"), (";", "\r\n"), ("\t", "\n"), (",", "\r")])
+def test_a_lone_empty_row_is_skipped_wherever_it_stands(read, separator, end, shift):
+    row = separator.join(["1", "0.5", "x"]) + end
+    text = separator.join(["y", "s", "note"]) + end + row * 29_000
+    # The file is scanned in blocks of 2 ** 18 bytes.
+    text += row.replace("x", "x" * (2**18 + shift - len(text) - len(row) + 1)) + separator * 2 + end + row
+    account = read.account(text)
+    assert (account.read, account.used) == (29_002, 29_002)

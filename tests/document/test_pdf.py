@@ -212,7 +212,7 @@ def test_arabic_is_drawn_as_outlines_and_a_missing_font_is_named(tmp_path):
     report = evaluate(frame, title="Private \U0010fff0", segments=["g"], style={"sections": ["segments"]})
     report.write(tmp_path, "html")
     pages = report._documents.pages
-    drawings = [content for content, kind in pages.for_print(pages.report())[1].values() if "svg" in kind]
+    drawings = [content() for content, kind in pages.for_print(pages.report())[1].values() if "svg" in kind]
     assert [b"<text" in own for own in drawings] == [True, False]
     assert "No installed font has the characters" in report.notes[0] and "U+10FFF0" in report.notes[0]
 

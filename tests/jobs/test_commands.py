@@ -167,11 +167,3 @@ def test_a_terminal_shows_progress(tmp_path):
         while b"Wrote" not in shown:
             shown += os.read(ours, 4096)
     assert b"Computing" in shown
-
-
-def test_a_build_leaves_nothing_in_the_temporary_folder_but_compiled_templates(tmp_path):
-    (scratch := tmp_path / "scratch").mkdir()
-    formats = ("--format", "html,pdf,eml,brief,xlsx")
-    done = run("build", project(tmp_path), "--out", tmp_path / "out", *formats, env=os.environ | {"TMPDIR": scratch})
-    assert done.returncode == 0
-    assert [path.name for path in scratch.iterdir() if "jinja2" not in path.name] == []

@@ -1,0 +1,41 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.charts.canvas import Scale
+from reportgen.document.pages import Pages
+from tests.support import evaluate, scored
+
+
+def test_ticks_are_those_that_matplotlib_would_choose():
+    rng = np.random.default_rng(0)
+    for _ in range(500):
+        span, count = 10 ** rng.uniform(-6, 9), int(rng.integers(4, 7))
+        low = span * rng.choice([0, rng.uniform(-30, 30)])
+        expected = MaxNLocator(count, steps=[1, 2, 2.5, 5, 10]).tick_values(low, low + span)
+        ticks = [at for at, _ in Scale.over("", low, low + span, str, count).ticks]
+        assert ticks == pytest.approx(expected, abs=span * 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (0, 1, "0.0 0.2 0.4 0.6 0.8 1.0"),
+        (0.7, 0.8, "0.7 0.72 0.74 0.76 0.78 0.8"),
+        (-0.3, 0.2, "-0.3 -0.2 -0.1 0.0 0.1 0.2"),
+    ],
+)
+def test_a_round_range_is_not_widened_by_rounding_errors(low, high, expected):
+    assert " ".join(label for _, label in Scale.over("", low, high, str).ticks) == expected
+
+
+def test_the_figure_for_python_callers_looks_like_the_one_in_the_documents():
+    report = evaluate(scored())
+    gallery, figures = Pages(report.evaluation).gallery, report.charts()
+    for name in ("roc", "decision_curve", "distribution"):
+        figures[name].savefig(theirs := io.BytesIO(), format="png", dpi=220)
+        theirs.seek(0)
+        assert np.array_equal(imread(theirs), imread(io.BytesIO(gallery.png(name))))
