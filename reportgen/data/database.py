@@ -9,11 +9,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.config.root import Key, Origin
 from reportgen.config.sources import Dataset
-from reportgen.data.remote import as_columns, cause_of, missing_extra, subquery
+from reportgen.data.remote import cause_of, missing_extra, subquery
 from reportgen.data.spelling import tidy
 from reportgen.data.sql import Dialect, Engine, in_quotes
 from reportgen.data.tables import Column, Kind, Table
@@ -103,7 +104,7 @@ class Database:
             return [tuple(row) for row in self._connection.exec_driver_sql(query)]
 
     def columns(self, query: str, width: int) -> list[NDArray[Any]]:
-        return as_columns(self.rows(query), width)
+        return list(np.array(self.rows(query), dtype=np.float64).reshape(-1, width).T)
 
     def keep(self, relation: str) -> str:
         # Without the limit, SQLite would merge the subquery and repeat its slow casts wherever a value is used.

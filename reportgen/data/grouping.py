@@ -81,13 +81,22 @@ class Grouper:
         if any(set(own) <= set(keys) for own, fits in self._fit.items() if not fits):
             return False
         if keys not in self._fit:
-            relation, listed = self.checked.relation(*keys), ", ".join(keys)
-            # An estimate spares the engine from holding a hundred million groups only to count them.
-            estimate = self.engine.dialect.estimate_distinct
-            rough = self.engine.rows(f"select {estimate.format(listed)} from {relation}")[0][0] if estimate else 0
-            exact = f"select count(*) from (select distinct {listed} from {relation} limit {MAX_GROUPS + 1}) as own"
-            self._fit[keys] = rough < 2 * MAX_GROUPS and self.engine.rows(exact)[0][0] <= MAX_GROUPS
+            relation = self.checked.relation(*keys)
+            self._fit[keys] = not self._far_too_many(keys, relation) and self._count(keys, relation) <= MAX_GROUPS
         return self._fit[keys]
+
+    def _far_too_many(self, keys: Sequence[str], relation: str) -> bool:
+        """An estimate, or the first rows, can spare the engine from making a billion groups only to count them."""
+        if estimate := self.engine.dialect.estimate_distinct:
+            query = f"select {estimate.format(', '.join(keys))} from {relation}"
+            return bool(self.engine.rows(query)[0][0] >= 2 * MAX_GROUPS)
+        first_rows = f"(select * from {relation} limit {2 * MAX_GROUPS}) as first_rows"
+        return self.kept_rows > 10 * MAX_GROUPS and self._count(keys, first_rows) > MAX_GROUPS
+
+    def _count(self, keys: Sequence[str], relation: str) -> int:
+        """The groups, up to one past the limit. With DISTINCT, PostgreSQL's parallel plan can all but hang."""
+        query = f"select count(*) from ({group(keys, [], relation)} limit {MAX_GROUPS + 1}) as own"
+        return int(self.engine.rows(query)[0][0])
 
     def _banded(
         self, codes: list[str], scores: list[Need], cuts: Mapping[str, Sequence[float]], levels: int

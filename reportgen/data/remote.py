@@ -1,11 +1,7 @@
 """What databases and Spark have in common."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterable
 
 from reportgen.config.root import Key, Origin
 from reportgen.config.sources import Dataset
@@ -23,10 +19,6 @@ def subquery(key: Key, dataset: Dataset, mark: str) -> tuple[str, str]:
     # Spark reads a file as a table called parquet.`/some/folder`.
     shown = ".".join(re.split(r"[/\\]", part.rstrip("/"))[-1] for part in bare)
     return f"the table {shown}", ".".join(in_quotes(part, mark) for part in bare)
-
-
-def as_columns(rows: Sequence[Sequence[float]], width: int) -> list[NDArray[Any]]:
-    return list(np.array(rows, dtype=np.float64).reshape(len(rows), width).T)
 
 
 def cause_of(error: BaseException, secrets: Iterable[str] = ()) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.config.root import Key, Origin
 from reportgen.config.sources import Dataset
-from reportgen.data.remote import as_columns, cause_of, missing_extra, subquery
+from reportgen.data.remote import cause_of, missing_extra, subquery
 from reportgen.data.spelling import tidy
 from reportgen.data.sql import Dialect, Engine
 from reportgen.data.tables import Column, Kind, Table
@@ -57,11 +57,15 @@ class Spark:
         self.name, self._session, self._stack = name, session, stack
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
-        with _explained(self.name, "Spark failed while reading it", "Check the query and the cluster."):
+        with self._reading():
             return [tuple(row) for row in self._session.sql(query).collect()]
 
     def columns(self, query: str, width: int) -> list[NDArray[Any]]:
-        return as_columns(self.rows(query), width)
+        with self._reading():
+            return [column.to_numpy() for column in self._session.sql(query).toArrow().columns]
+
+    def _reading(self) -> AbstractContextManager[None]:
+        return _explained(self.name, "Spark failed while reading it", "Check the query and the cluster.")
 
     def keep(self, relation: str) -> str:
         with _explained(self.name, "Spark cannot read it", "Check the types of its columns."):

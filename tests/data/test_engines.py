@@ -1,6 +1,5 @@
 """The same rows in a large file, SQLite, PostgreSQL and Spark, against pandas on the rows themselves."""
 
-import json
 import sqlite3
 from contextlib import closing
 from uuid import uuid4
@@ -10,9 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
-from typer.testing import CliRunner
 
-from reportgen.cli import app
+import reportgen
 from reportgen.data import PERIOD, duck, grouping, source
 from reportgen.errors import InputError
 from tests.data.reading import levels
@@ -157,9 +155,7 @@ def test_every_engine_gives_the_report_of_a_csv_file(read, dataset, monkeypatch)
         keys = {**KEYS, "models": {name: KEYS["models"][name] for name in ("m", "low")}}
         config = {"datasets": {"d": own}, **keys, "volume": {"cases": 5000, "capacity": 800}}
         read.write("report.yaml", yaml.safe_dump(config, sort_keys=False))
-        arguments = ["build", str(read.folder / "report.yaml"), "--out", str(read.folder), "--format", "json"]
-        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code in (0, 3)
-        results = figures(json.loads((read.folder / "results.json").read_text())["datasets"])
+        results = figures(reportgen.evaluate(read.folder / "report.yaml").results["datasets"])
         return {path: value for path, value in results.items() if ".inputs." not in path}
 
     found = build(dataset)
