@@ -31,7 +31,7 @@ def workload(subject: Subject, size: str = "wide") -> Drawing:
     ]
     for y, heading, whole, rest, meaning, colour in rows:
         parts = [(0, counts["tp"], "caught", pen.colour, "white"), (counts["tp"], rest, meaning, colour, INK)]
-        text, crowded = f"{shortened(heading, 90, SIZE)}: {formats.number(whole)}", []
+        text, crowded = f"{shortened(heading, SIZES[size][0] * 0.45, SIZE)}: {formats.number(whole)}", []
         for start, length, word, fill, ink in parts:
             canvas.box((start, start + length), (y, y + 0.48), fill)
             label = f"{formats.number(length)} {word}"

@@ -9,7 +9,7 @@ from reportgen.data.cases import Floats
 _DIRECTIONS = np.array(
     [(1, -1), (-1, 1), (1, 0), (1, 1), (-1, 0), (0, 1), (0, -1), (-1, -1), (0.5, -1)], dtype=np.float64
 )
-_GAPS = np.array([4.0, 12.0, 24.0, 40.0, 58.0])
+_GAPS = np.array([4.0, 12.0, 24.0, 40.0, 58.0, 80.0])
 
 
 def width_of(text: str, size: float) -> float:
@@ -63,7 +63,7 @@ class Room:
         high = low + size
         x, y = np.concatenate(self._points).T
         crossed = (x > low[:, :1] - 1) & (x < high[:, :1] + 1) & (y > low[:, 1:] - 1) & (y < high[:, 1:] + 1)
-        cost = crossed.sum(1) * 6.0 + crossed.any(1) * 50 + gap + anchor * 0.7 + direction * 0.1
+        cost = crossed.sum(1) * 6.0 + crossed.any(1) * 80 + gap + anchor * 0.7 + direction * 0.1
         cost += (np.maximum(-low, 0) + np.maximum(high - self.size - 4, 0)).sum(1) * 100
         for box in self._boxes:
             overlap = np.maximum(np.minimum(high, box[2:] + 1) - np.maximum(low, box[:2] - 1), 0).prod(1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from reportgen.config import Config
+from reportgen.data.cases import Input
 from reportgen.evaluation.criteria import ClaimResult
 from reportgen.evaluation.cutoffs import Choice
 from reportgen.evaluation.dataset import DatasetResult
@@ -15,6 +16,7 @@ Kind = Literal[
     "backwards",
     "one_class",
     "too_few",
+    "copied_file",
     "cutoff_unmet",
     "flags_nobody",
     "flags_everybody",
@@ -51,7 +53,7 @@ class Caution:
     kind: Kind
     model: str
     subject: str | None
-    """The column or the other dataset that it is about."""
+    """The column, file or other dataset that it is about."""
     serious: bool
 
 
@@ -62,6 +64,7 @@ def cautions(
     name = config.reviewed
     result = dataset.models[name]
     found: list[tuple[Kind, str, str | None]] = [(kind, name, None) for kind in _on_data(config, dataset, result)]
+    found += [("copied_file", name, file) for file in _copies(dataset.account.inputs if dataset.account else [])[:1]]
     found += [(kind, name, None) for kind in _on_use(config, result, choices.get(name))]
     found += [(kind, name, column) for kind, column in _on_groups(config, result)]
     for model, own in dataset.models.items():
@@ -91,6 +94,13 @@ def _on_data(config: Config, dataset: DatasetResult, result: Result) -> Iterator
         yield "excluded"
     if result.corrected:
         yield "corrected"
+
+
+def _copies(inputs: list[Input]) -> list[str]:
+    """Files that are the same as an earlier one. Tiny ones are passed over, since files with no rows are all alike."""
+    firsts = {own.sha256: own.name for own in reversed(inputs)}
+    least = max((own.bytes or 0 for own in inputs), default=0) / 100
+    return [own.name for own in inputs if own.name != firsts[own.sha256] and (own.bytes or 0) > least]
 
 
 def _on_use(config: Config, result: Result, choice: Choice | None) -> Iterator[Kind]:

@@ -10,7 +10,7 @@ from reportgen.config import Config
 from reportgen.document import folder
 from reportgen.document.documents import FORMATS, Documents
 from reportgen.document.folder import Written
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.stored import load_results, plain, substance, to_json
 from reportgen.files import disk_faults_explained, write_whole
@@ -74,17 +74,12 @@ def _issued(own: Path) -> Evaluation | None:
 def _keep(own: Path) -> None:
     """Copies the report that is about to be replaced into issued/1, issued/2 and so on."""
     names = [*(each.file for each in FORMATS.values()), folder.MANIFEST]
-    try:
-        files = {name: (own / name).read_bytes() for name in names if (own / name).is_file()}
-        earlier = _earlier(own)
-        # A run that was killed after this step has already kept them.
-        kept = earlier and all(
-            (earlier[-1] / name).is_file() and (earlier[-1] / name).read_bytes() == files[name] for name in files
-        )
-    except OSError as error:
-        raise OutputError(
-            f"The report in {own} could not be read ({error.strerror}), so it was not replaced."
-        ) from None
+    files = {name: (own / name).read_bytes() for name in names if (own / name).is_file()}
+    earlier = _earlier(own)
+    # A run that was killed after this step has already kept them.
+    kept = earlier and all(
+        (earlier[-1] / name).is_file() and (earlier[-1] / name).read_bytes() == files[name] for name in files
+    )
     if files and not kept:
         number = int(earlier[-1].name) + 1 if earlier else 1
         write_whole({own / ISSUED / str(number) / name: content for name, content in files.items()})

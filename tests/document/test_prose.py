@@ -10,7 +10,7 @@ import pytest
 import reportgen
 from reportgen.document.pages import Pages
 from reportgen.formats import Formats, whole_counts
-from tests.support import ROOT, evaluate, page_one, prose, scored
+from tests.support import ROOT, evaluate, page_one, project, prose, scored
 
 GOOD = scored()
 MODELS = {
@@ -137,3 +137,18 @@ def test_numbers_follow_the_locale_and_never_round_to_certainty():
         "0.002%",
         "13%",
     )
+
+
+def test_a_file_that_is_in_the_pattern_twice_is_pointed_out_on_page_one(tmp_path):
+    config = project(tmp_path, datasets={"test": {"path": "*.csv"}})
+    for name in ("empty 1.csv", "empty 2.csv"):
+        (tmp_path / name).write_text("y,p\n")
+    assert "identical" not in page_one(reportgen.evaluate(config))
+    (tmp_path / "scores (1).csv").write_bytes((tmp_path / "scores.csv").read_bytes())
+    assert "The files scores (1).csv and scores.csv are identical." in page_one(reportgen.evaluate(config))
+
+
+def test_the_methods_give_a_formula_only_for_what_the_report_shows():
+    assert "MCC = " in prose(evaluate(scored()), "methods")
+    methods = prose(evaluate(scored(), style={"sections": ["ranking", "methods"]}), "methods")
+    assert "Gini = " in methods and "MCC" not in methods
