@@ -143,7 +143,7 @@ class Canvas:
         self._draw(x, y, pen, 2 if faint else 3, clip_on=bool(np.nanmin(y) < self.y.low), label=key or label)
         points = self.to_points(x, y)
         points = points[np.isfinite(points).all(axis=1)]
-        even = self.room.add_line(np.clip(points, -5, self.room.size + 5))
+        even = self.room.add_line(np.clip(points, -5, self.room.size + 5), faint)
         even = even[(even[:, 1] >= 0) & (even[:, 1] <= self.room.size[1] + 0.1)]
         if label and len(even):
             shares = sorted(np.linspace(0.06, 0.94, 12), key=lambda share: abs(share - near))

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.data.cases import Floats
 
 _DIRECTIONS = np.array(
-    [(1, -1), (-1, 1), (1, 0), (1, 1), (-1, 0), (0, 1), (0, -1), (-1, -1), (0.5, -1)], dtype=np.float64
+    [(1, -1), (-1, 1), (1, 0), (1, 1), (-1, 0), (0, 1), (0, -1), (-1, -1), (0.5, -1), (1, -0.4)], dtype=np.float64
 )
 _GAPS = np.array([4.0, 12.0, 24.0, 40.0, 58.0, 80.0])
 
@@ -39,15 +39,15 @@ class Room:
 
     def __init__(self, width: float, height: float) -> None:
         self.size = np.array([width, height])
-        self._points: list[Floats] = [np.empty((0, 2))]
+        self._points: list[Floats] = [np.empty((0, 3))]
         self._boxes: list[Floats] = []
 
-    def add_line(self, points: Floats) -> Floats:
-        """Blocks the line, and gives evenly spaced points along it."""
+    def add_line(self, points: Floats, faint: bool = False) -> Floats:
+        """Blocks the line, and gives evenly spaced points along it. A faint line is the lesser harm to cross."""
         along = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
         steps = np.linspace(0, along[-1], min(int(along[-1] / 3) + 2, 400))
         even = np.column_stack([np.interp(steps, along, points[:, axis]) for axis in (0, 1)])
-        self._points.append(even)
+        self._points.append(np.column_stack([even, np.full(len(even), 80 if faint else 200)]))
         return even
 
     def add_box(self, low: Floats, high: Floats) -> None:
@@ -61,9 +61,11 @@ class Room:
         way = _DIRECTIONS[direction]
         low = anchors[anchor] + way * gap[:, None] / np.hypot(*way.T)[:, None] + (np.sign(way) - 1) / 2 * size
         high = low + size
-        x, y = np.concatenate(self._points).T
+        x, y, harm = np.concatenate(self._points).T
         crossed = (x > low[:, :1] - 1) & (x < high[:, :1] + 1) & (y > low[:, 1:] - 1) & (y < high[:, 1:] + 1)
-        cost = crossed.sum(1) * 6.0 + crossed.any(1) * 80 + gap + anchor * 0.7 + direction * 0.1
+        cost = (
+            crossed.sum(1) * 6.0 + np.where(crossed, harm, 0).max(1, initial=0) + gap + anchor * 0.7 + direction * 0.1
+        )
         cost += (np.maximum(-low, 0) + np.maximum(high - self.size - 4, 0)).sum(1) * 100
         for box in self._boxes:
             overlap = np.maximum(np.minimum(high, box[2:] + 1) - np.maximum(low, box[:2] - 1), 0).prod(1)

@@ -1,11 +1,18 @@
 """Bands of about equal mass over a score, as a few straight pieces that any engine can work out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.data.cases import Floats
 from reportgen.data.sql import Dialect
+
+BANDS = 250_000
+AIM = 5e-6
+"""Bands are refined until they can move the AUC by no more than this."""
+PIECES = 32
+ROUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,15 @@ class Cells:
         pairs = self.positives.sum() * self.negatives.sum()
         mixed = self.low < self.high
         return float(0.5 * (self.positives[mixed] @ self.negatives[mixed]) / pairs) if pairs else 0.0
+
+    def under(self, ruler: "Ruler") -> "Cells":
+        """From a cell for each score, those of the ruler's finest bands."""
+        offsets, slopes = ruler.steps(BANDS)
+        piece = np.searchsorted(ruler.low, self.low, side="right") - 1
+        bands = offsets[piece] + np.floor((self.low - ruler.low[piece]) * slopes[piece])
+        firsts = np.flatnonzero(np.diff(bands, prepend=-1))
+        sums = (np.add.reduceat(own, firsts) for own in (self.positives, self.negatives, self.everyone))
+        return Cells(self.low[firsts], np.maximum.reduceat(self.high, firsts), *sums)
 
 
 @dataclass(frozen=True)
@@ -49,22 +65,36 @@ class Ruler:
         lasts = np.append(firsts[1:], len(mass)) - 1
         return cls(cells.low[firsts], cells.high[lasts], np.append(0, _running_share(mass)[lasts]))
 
+    @classmethod
+    def refined(cls, cells: Cells, cells_under: Callable[["Ruler"], Cells]) -> "Ruler":
+        """From any histogram, a ruler whose finest bands barely move the AUC, and of which none is crowded."""
+        ruler = cls.of(cells, PIECES)
+        for remaining in reversed(range(ROUNDS)):
+            cells = cells_under(ruler)
+            crowded = cells.everyone[cells.low < cells.high].max(initial=0) > cells.everyone.sum() * 250 / BANDS
+            if not remaining or (cells.auc_error <= AIM and not crowded):
+                break
+            ruler = cls.of(cells, PIECES, ruler)
+        return ruler
+
+    def steps(self, bands: int) -> tuple[Floats, Floats]:
+        """For about this many bands, each piece's first band and its bands to a unit of score."""
+        widths, spans = np.maximum(1, np.round(np.diff(self.start) * bands)), self.high - self.low
+        # Just under the full width, so that the highest score stays in its piece.
+        slopes = np.divide(widths - 0.001, spans, out=np.zeros(len(spans)), where=spans >= 1e-290)
+        return np.cumsum(widths) - widths, slopes
+
     def band(self, dialect: Dialect, score: str, bands: int) -> str:
         """SQL for a whole number that rises with the score and takes about this many values."""
-        widths = np.maximum(1, np.round(np.diff(self.start) * bands))
-        offsets = np.cumsum(widths) - widths
+        offsets, slopes = self.steps(bands)
 
         def among(first: int, end: int) -> str:
             if end - first > 1:
                 middle = (first + end) // 2
                 below, above = among(first, middle), among(middle, end)
                 return f"case when {score} < {dialect.number(self.low[middle])} then {below} else {above} end"
-            span = self.high[first] - self.low[first]
-            if span < 1e-290:
-                return dialect.number(offsets[first])
-            # Just under the full width, so that the highest score stays in this piece.
-            slope = dialect.number((widths[first] - 0.001) / span)
-            return f"{dialect.number(offsets[first])} + floor(({score} - {dialect.number(self.low[first])}) * {slope})"
+            offset, low, slope = (dialect.number(own[first]) for own in (offsets, self.low, slopes))
+            return f"{offset} + floor(({score} - {low}) * {slope})" if slopes[first] else offset
 
         return among(0, len(self.low))
 

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from reportgen.config.models import Model
-from reportgen.data.bands import Cells, Ruler, magnitude
+from reportgen.data.bands import BANDS, Cells, Ruler, magnitude
 from reportgen.data.cases import Cases, Floats
 from reportgen.data.checking import Checked
 from reportgen.data.fetching import CLUSTER_CODE, assemble, group_aliases, masses
@@ -18,11 +18,6 @@ from reportgen.progress import Progress
 
 MAX_GROUPS = 1_000_000
 """Up to this many combinations of scores and levels, a table is exact."""
-BANDS = 250_000
-AIM = 5e-6
-"""Bands are refined until they can move the AUC by no more than this."""
-PIECES = 32
-ROUNDS = 12
 
 _ENDS: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
 
@@ -44,6 +39,8 @@ class Grouper:
         self.engine = checked.engine
         self.clustered = any(need.role == "cluster" for need in checked.needs)
         self._bandings: dict[Need, _Banding] = {}
+        self._exact: dict[Need, Cells] = {}
+        self._rulers: dict[Need, Ruler] = {}
         self._fit: dict[tuple[str, ...], bool] = {}
 
     def cases(self, models: Sequence[str], by: Sequence[str], cuts: Mapping[str, Sequence[float]]) -> Cases:
@@ -54,6 +51,8 @@ class Grouper:
         codes = [*(need.alias for need in needs if need not in scores), *groups.values()]
         if self._fits(*(need.alias for need in scores), *codes):
             table = self._table(codes, {need: need.alias for need in scores})
+            if len(scores) == 1 and not codes and self.kept_rows > MAX_GROUPS:
+                self._exact[scores[0]] = _cells(scores[0], table)
         elif self.clustered or (scores and self.checked.config.classes):
             raise self._refusal(models)
         elif (
@@ -86,12 +85,13 @@ class Grouper:
         return self._fit[keys]
 
     def _far_too_many(self, keys: Sequence[str], relation: str) -> bool:
-        """An estimate, or the first rows, can spare the engine from making a billion groups only to count them."""
-        if estimate := self.engine.dialect.estimate_distinct:
-            query = f"select {estimate.format(', '.join(keys))} from {relation}"
-            return bool(self.engine.rows(query)[0][0] >= 2 * MAX_GROUPS)
-        first_rows = f"(select * from {relation} limit {2 * MAX_GROUPS}) as first_rows"
-        return self.kept_rows > 10 * MAX_GROUPS and self._count(keys, first_rows) > MAX_GROUPS
+        """The first rows, or an estimate, can spare the engine from making a billion groups only to count them."""
+        first_rows = f"(select * from {relation} limit {3 * MAX_GROUPS}) as first_rows"
+        if self.kept_rows > 15 * MAX_GROUPS and self._count(keys, first_rows) > MAX_GROUPS:
+            return True
+        estimate = self.engine.dialect.estimate_distinct
+        rough = self.engine.rows(f"select {estimate.format(', '.join(keys))} from {relation}")[0][0] if estimate else 0
+        return bool(rough >= 2 * MAX_GROUPS)
 
     def _count(self, keys: Sequence[str], relation: str) -> int:
         """The groups, up to one past the limit. With DISTINCT, PostgreSQL's parallel plan can all but hang."""
@@ -105,7 +105,7 @@ class Grouper:
         power = 1 / max(1, len(scores))
         bands = min(BANDS, max(1, int((MAX_GROUPS / levels) ** power)))
         while True:
-            keys = {need: self._band(need, self._finest(need).ruler, bands, cuts) for need in scores}
+            keys = {need: self._band(need, self._ruler(need), bands, cuts) for need in scores}
             table = self._table(codes, keys)
             finer = min(BANDS, int(bands * (MAX_GROUPS / len(table["count"])) ** power))
             if len(scores) < 2 or finer < 4 * bands:
@@ -121,17 +121,22 @@ class Grouper:
         steps = [first_of([(f"{need.alias} {passed} {dialect.number(cut)}", 1)], 0) for cut in finite]
         return " + ".join([ruler.band(dialect, need.alias, bands), *steps])
 
+    def _ruler(self, need: Need) -> Ruler:
+        """If the score's exact table is already here, the engine need not be asked."""
+        if need not in self._rulers:
+            exact = self._exact.get(need)
+            self._rulers[need] = Ruler.refined(exact, exact.under) if exact else self._finest(need).ruler
+        return self._rulers[need]
+
     def _finest(self, need: Need) -> _Banding:
+        def cells_under(ruler: Ruler) -> Cells:
+            table = self._table([], {need: self._band(need, ruler, BANDS, {})})
+            cells = _cells(need, table)
+            self._bandings[need] = _Banding(ruler, table, cells.auc_error)
+            return cells
+
         if need not in self._bandings:
-            ruler, cells = None, _cells(need, self._table([], {need: magnitude(need.alias)}))
-            for _ in range(ROUNDS):
-                ruler = Ruler.of(cells, PIECES, ruler)
-                table = self._table([], {need: self._band(need, ruler, BANDS, {})})
-                cells = _cells(need, table)
-                self._bandings[need] = _Banding(ruler, table, cells.auc_error)
-                crowded = cells.everyone[cells.low < cells.high].max(initial=0) > cells.everyone.sum() * 250 / BANDS
-                if cells.auc_error <= AIM and not crowded:
-                    break
+            Ruler.refined(_cells(need, self._table([], {need: magnitude(need.alias)})), cells_under)
         return self._bandings[need]
 
     def _table(self, codes: list[str], scores: Mapping[Need, str]) -> dict[str, Floats]:
@@ -182,8 +187,9 @@ class Grouper:
 
 
 def _cells(need: Need, table: Mapping[str, Floats]) -> Cells:
-    """The histogram in a table of one banded score."""
-    low, first, band = np.unique(table[f"{need.alias}_min"], return_index=True, return_inverse=True)
+    """The histogram in a table of one score, banded or not."""
+    lows, highs = (table.get(f"{need.alias}_{end}", table[need.alias]) for end in _ENDS)
+    low, first, band = np.unique(lows, return_index=True, return_inverse=True)
     mass, outcome = table.get("weight", table["count"]), table["the_outcome"]
     sums = (np.bincount(band, mass * rows).astype(float) for rows in (outcome == 1, outcome == 0, True))
-    return Cells(low, table[f"{need.alias}_max"][first], *sums)
+    return Cells(low, highs[first], *sums)

@@ -11,7 +11,7 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 import reportgen
-from reportgen.data import PERIOD, duck, grouping, source
+from reportgen.data import PERIOD, bands, duck, grouping, source
 from reportgen.errors import InputError
 from tests.data.reading import levels
 
@@ -172,8 +172,8 @@ def test_every_engine_gives_the_report_of_a_csv_file(read, dataset, monkeypatch)
 def test_bands_keep_counts_at_cuts_and_bound_the_auc(read, dataset, monkeypatch):
     monkeypatch.setattr(grouping, "MAX_GROUPS", 40)
     monkeypatch.setattr(grouping, "BANDS", 40)
-    monkeypatch.setattr(grouping, "PIECES", 3)
-    monkeypatch.setattr(grouping, "ROUNDS", 1)
+    monkeypatch.setattr(bands, "PIECES", 3)
+    monkeypatch.setattr(bands, "ROUNDS", 1)
     cut = KEPT.points.iloc[5]
     with read.open(None, dataset, **KEYS) as data:
         alone, error = data.cases(["low"]).known(), data.auc_error("low")
@@ -214,11 +214,14 @@ def test_every_engine_checks_the_rows(read, dataset):
     assert f"blank_scores: exclude. {ROWS.points.isna().sum()} rows" in text
 
 
-@pytest.mark.parametrize(
+SKEWS = pytest.mark.parametrize(
     "shape",
     [lambda u: u, lambda u: u**40, lambda u: 1 - u**3 * 1e-6, lambda u: np.tan(np.pi * (u - 0.5))],
     ids=["even", "near zero", "near one", "heavy tails"],
 )
+
+
+@SKEWS
 def test_the_bound_is_under_one_in_a_hundred_thousand_however_scores_are_skewed(read, monkeypatch, shape):
     monkeypatch.setattr(source, "MAX_ROWS_IN_MEMORY", 0)
     monkeypatch.setattr(grouping, "MAX_GROUPS", 250_000)
@@ -228,6 +231,23 @@ def test_the_bound_is_under_one_in_a_hundred_thousand_however_scores_are_skewed(
         cases, error = data.cases(["m"]), data.auc_error("m")
     banded = roc_auc_score(cases.outcome, cases.scores["m"], sample_weight=cases.count)
     assert 0 < abs(banded - roc_auc_score(frame.y, frame.s)) <= error < 1e-5
+
+
+@SKEWS
+def test_a_segment_is_finely_banded_when_only_the_whole_is_exact(read, monkeypatch, shape):
+    monkeypatch.setattr(source, "MAX_ROWS_IN_MEMORY", 0)
+    monkeypatch.setattr(grouping, "MAX_GROUPS", 100_000)
+    random = np.random.default_rng(2)
+    even = random.integers(1, 90_000, 300_000) / 90_000
+    frame = pd.DataFrame(
+        {"y": random.random(len(even)) < even, "s": shape(even), "g": random.integers(0, 2, len(even))}
+    )
+    with read.open(None, {"frame": frame}, models={"m": {"score": "s", "scale": "score"}}, segments=["g"]) as data:
+        assert set(data.cases(["m"]).scores["m"]) == set(frame.s)
+        cases = data.cases(["m"], ["g"])
+    own, rows = cases.take(cases.groups["g"].codes == 0), frame[frame.g == 0]
+    banded = roc_auc_score(own.outcome, own.scores["m"], sample_weight=own.count)
+    assert 0 < abs(banded - roc_auc_score(rows.y, rows.s)) < 1e-6
 
 
 def test_clusters_and_class_probabilities_are_exact_or_refused(read, in_large_file, monkeypatch):
