@@ -23,13 +23,16 @@ PAIRS = {
 def commands_for(rows):
     data = rows_file(rows)
     report, watch = config_file("report", data, REPORT), config_file("monitoring", data, MONITORING)
-    commands = {
+    own = {
         "HTML": ours("build", report, "--format", "html"),
         "HTML and PDF": ours("build", report, "--format", "html,pdf"),
         "monitor, HTML": ours("monitor", watch, "--format", "html", "--period", "2025-12"),
     }
-    for name in PAIRS:
+    commands = {}
+    # Each of theirs runs just after ours, while the machine is most alike.
+    for name, (against, _) in PAIRS.items():
         script, *options = name.split()
+        commands[against] = own[against]
         commands[name] = [PEERS / script.split("_")[0] / "bin" / "python", HERE / "peers" / script, data, OUT, *options]
     return commands
 

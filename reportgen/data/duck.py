@@ -88,10 +88,8 @@ class Duck:
             return self.connection.execute(query).fetchall()
 
     def columns(self, query: str, width: int) -> list[NDArray[Any]]:
-        """On a connection of its own, so that threads can ask at once."""
-        with self.explained(), self.connection.cursor() as own:
-            own.execute("set enable_progress_bar = false")
-            return list(own.sql(query).fetchnumpy().values())
+        with self.explained():
+            return list(self.connection.sql(query).fetchnumpy().values())
 
     def can_read(self, relation: str) -> bool:
         try:

@@ -1,7 +1,6 @@
 """Checked rows -> Cases: row by row from DuckDB, or grouped from any engine."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.data.checking import Checked
 from reportgen.data.needs import SCORES
 
 CLUSTER_CODE = "dense_rank() over (order by the_cluster) - 1"
+_CELLS_AT_ONCE = 4_000_000
 
 
 def group_aliases(checked: Checked) -> dict[str, str]:
@@ -35,28 +35,30 @@ def masses(checked: Checked) -> dict[str, str]:
     return {name: " * ".join(own) for name, own in factors.items() if own}
 
 
-def fetch_whole(checked: Checked) -> Cases:
-    """Every kept row, in the order of the files. Two columns at a time, so that little is held twice."""
+def fetch_whole(checked: Checked, read: int, kept: int) -> Cases:
+    """Every kept row, in the order of the files."""
     groups = group_aliases(checked)
-    queries = {}
-
-    def fetch(name: str, value: str, relation: str) -> None:
-        queries[name] = f"select {value} from {relation}"
-
     types = {"the_outcome": "tinyint"} | {own: _code_type(checked.levels[own]) for own in groups.values()}
     types |= {need.alias: "double" if need.role in SCORES else "tinyint" for need in checked.needs if need.model}
-    for alias, kind in types.items():
-        fetch(alias, f"cast({alias} as {kind})", checked.relation(alias))
-    for name, value in masses(checked).items():
-        fetch(name, value, checked.relation("reason"))
+    values = {alias: f"cast({alias} as {kind})" for alias, kind in types.items()} | masses(checked)
+    listed = ", ".join(f"{value} as value{position}" for position, value in enumerate(values.values()))
+    query, step = f"select {listed} from {checked.relation(*types, 'rowid')}", _CELLS_AT_ONCE // len(values)
+
+    def part(start: int) -> list[NDArray[Any]]:
+        return checked.engine.columns(f"{query} where rowid >= {start} and rowid < {start + step}", len(values))
+
+    columns: dict[str, NDArray[Any]] = {}
+    end = 0
+    # A part at a time, so that little is held twice.
+    for arrays in map(part, range(0, max(read, 1), step)):
+        columns = columns or {name: np.empty(kept, own.dtype) for name, own in zip(values, arrays, strict=True)}
+        rows = slice(end, end := end + len(arrays[0]))
+        for whole, own in zip(columns.values(), arrays, strict=True):
+            whole[rows] = own
+    assert end == kept
     if any(need.role == "cluster" for need in checked.needs):
-        fetch(
-            "cluster", f"cast({CLUSTER_CODE} as integer)", f"{checked.relation('the_cluster', 'rowid')} order by rowid"
-        )
-    with ThreadPoolExecutor(2) as threads:
-        columns = dict(
-            zip(queries, threads.map(lambda query: checked.engine.columns(query, 1)[0], queries.values()), strict=True)
-        )
+        clusters = f"{checked.relation('the_cluster', 'rowid')} order by rowid"
+        columns["cluster"] = checked.engine.columns(f"select cast({CLUSTER_CODE} as integer) from {clusters}", 1)[0]
     return assemble(checked, columns, list(checked.config.models), groups)
 
 

@@ -63,11 +63,11 @@ def open_source(
         opened = open_rows(config, name, needs_of(config, name, bool(period), features), bool(period), stack, problems)
         progress(f"Checking {name}")
         checked, account = check(config, config.datasets[name], opened, period, problems)
+        kept_rows = account.used + account.excluded.get("blank_outcome", 0)
         if not isinstance(checked.engine, Duck) or account.read > MAX_ROWS_IN_MEMORY:
-            kept_rows = account.used + account.excluded.get("blank_outcome", 0)
             yield CheckedSource(account, checked, Grouper(checked, kept_rows, progress))
             return
-        source = CheckedSource(account, checked, fetch_whole(checked))
+        source = CheckedSource(account, checked, fetch_whole(checked, account.read, kept_rows))
         if not period and not features:
             stack.close()  # Nothing more will be asked of DuckDB, so its memory can go to the evaluation.
         yield source

@@ -1,6 +1,7 @@
 """The one primitive: the distinct scores, sorted once, with the positives and negatives at each."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.data.cases import Cases, Codes, Floats
+
+_BLOCK = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,28 +163,42 @@ def running(values: Floats) -> Floats:
 
 def _rank(score: Floats, high_is_positive: bool) -> tuple[Floats, Codes, Floats]:
     """The distinct scores, most positive first, with each row's position among them and the rows at each."""
-    order, ordered = _sorted(score)
-    first = np.ones(len(score) + 1, dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:-1])
-    starts = np.flatnonzero(first)
-    distinct, rows = ordered[starts[:-1]] + 0.0, np.diff(starts)
-    del ordered
+    ranks, count = np.empty(len(score), dtype=np.int32), 0
+    distinct, sizes = [np.empty(0)], [np.empty(0)]
+    for rows, ordered in _sorted_blocks(score):
+        starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+        own = np.diff(starts, append=len(rows))
+        ranks[rows] = np.repeat(np.arange(count, count := count + len(starts), dtype=np.int32), own)
+        distinct.append(ordered[starts] + 0.0)
+        sizes.append(own.astype(np.float64))
+    if high_is_positive:
+        np.subtract(count - 1, ranks, out=ranks)
     turn = slice(None, None, -1 if high_is_positive else 1)
-    ranks = np.empty(len(score), dtype=np.int32)
-    ranks[order] = np.repeat(np.arange(len(rows), dtype=np.int32)[turn], rows)
-    return distinct[turn].copy(), ranks, rows[turn].astype(np.float64)
+    scores, totals = (np.concatenate([block[turn] for block in own[turn]]) for own in (distinct, sizes))
+    return scores, ranks, totals
 
 
-def _sorted(score: Floats) -> tuple[Codes, Floats]:
-    """As argsort, but several times faster: each row's number rides in the last bits of its score through a sort."""
-    spare = (1 << len(score).bit_length()) - 1
-    order = np.ascontiguousarray(score).view(np.int64) & ~spare
-    order |= np.arange(len(score), dtype=np.int32)
-    order.view(np.float64).sort()
-    order &= spare
-    ordered = score[order]
-    if (ordered[1:] < ordered[:-1]).any():
-        # Some scores differ only in those bits. A stable sort is quick on what is nearly in order.
-        mended = np.argsort(ordered, kind="stable")
-        return order[mended], ordered[mended]
-    return order, ordered
+def _sorted_blocks(score: Floats) -> Iterator[tuple[Codes, Floats]]:
+    """The rows in rising order of score, with their scores, in blocks that fit the cache and never part a tie.
+
+    Several times faster than argsort: each row's number rides in the last bits of its score through a plain sort.
+    """
+    spare, packed = (1 << len(score).bit_length()) - 1, score + 0.0
+    bits = packed.view(np.int64)
+    for start in range(0, len(score), _BLOCK):
+        block = bits[start : start + _BLOCK]
+        block &= ~spare
+        # Rows count from 1, since 0.0 and -0.0 would compare as equal.
+        block |= np.arange(start + 1, start + 1 + len(block))
+    packed.sort()
+    end = 0
+    while (start := end) < len(score):
+        last = bits[min(start + _BLOCK, len(score)) - 1]
+        end = int(np.searchsorted(packed, np.array([last & ~spare, last | spare]).view(np.float64).max(), side="right"))
+        rows = (bits[start:end] & spare) - 1
+        ordered = score.take(rows)
+        if (ordered[1:] < ordered[:-1]).any():
+            # Some scores differ only in those bits. A stable sort is quick on what is nearly in order.
+            mended = np.argsort(ordered, kind="stable")
+            rows, ordered = rows[mended], ordered[mended]
+        yield rows, ordered
