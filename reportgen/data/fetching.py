@@ -52,9 +52,9 @@ def fetch_whole(checked: Checked, read: int, kept: int) -> Cases:
     # A part at a time, so that little is held twice.
     for arrays in map(part, range(0, max(read, 1), step)):
         columns = columns or {name: np.empty(kept, own.dtype) for name, own in zip(values, arrays, strict=True)}
-        rows = slice(end, end := end + len(arrays[0]))
         for whole, own in zip(columns.values(), arrays, strict=True):
-            whole[rows] = own
+            whole[end : end + len(own)] = own
+        end += len(arrays[0])
     assert end == kept
     if any(need.role == "cluster" for need in checked.needs):
         clusters = f"{checked.relation('the_cluster', 'rowid')} order by rowid"

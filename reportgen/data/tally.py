@@ -168,7 +168,8 @@ def _rank(score: Floats, high_is_positive: bool) -> tuple[Floats, Codes, Floats]
     for rows, ordered in _sorted_blocks(score):
         starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
         own = np.diff(starts, append=len(rows))
-        ranks[rows] = np.repeat(np.arange(count, count := count + len(starts), dtype=np.int32), own)
+        ranks[rows] = np.repeat(np.arange(count, count + len(starts), dtype=np.int32), own)
+        count += len(starts)
         distinct.append(ordered[starts] + 0.0)
         sizes.append(own.astype(np.float64))
     if high_is_positive:
