@@ -69,6 +69,7 @@ class Catalogue:
         needs_attention: bool = False,
         topic: Topic | None = None,
         section: str | None = None,
+        wording: str | None = None,
     ) -> Kind:
         """A serious conclusion or a caution can always lead, and is a worry unless it answers another question."""
         is_worrying = level in WORRYING
@@ -76,7 +77,7 @@ class Catalogue:
             name=name,
             level=level,
             topic=topic or self.topic,
-            wording=self.wording,
+            wording=wording or self.wording,
             section=section or self.section,
             answers=answers or ("worry" if is_worrying else None),
             leads=leads or is_worrying,

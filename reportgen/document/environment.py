@@ -30,7 +30,7 @@ from reportgen.version import VERSION
 _REPLACED = {
     "parts/answers.html.j2": "the files in wording/",
     "parts/cautions.html.j2": "the files in wording/",
-    "monitoring/answers.html.j2": "wording/monitoring.html.j2",
+    "monitoring/answers.html.j2": "the files in wording/",
 }
 _MACRO = re.compile(r"{% macro (\w+)\(")
 

@@ -8,7 +8,7 @@ from reportgen.conclusions.ranked import CATALOGUES, KINDS
 from tests.support import ROOT
 
 
-@pytest.mark.parametrize("wording", sorted({catalogue.wording for catalogue in CATALOGUES}))
+@pytest.mark.parametrize("wording", sorted({kind.wording for kind in KINDS.values()}))
 def test_the_macros_are_those_that_the_kinds_need(wording):
     text = (ROOT / "templates" / "wording" / f"{wording}.html.j2").read_text("utf-8")
     kinds = [kind for kind in KINDS.values() if kind.wording == wording]

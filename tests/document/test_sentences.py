@@ -2,6 +2,7 @@
 
 import pytest
 
+from reportgen.conclusions import monitoring_kinds
 from reportgen.conclusions.ranked import KINDS
 from reportgen.document.pages import Pages
 from reportgen.document.wording import view_of
@@ -29,9 +30,9 @@ def lines_of(wording, kind, figures):
         yield f"{kind.name}, headline: {words_of(wording.headline(view))}"
 
 
-def sentences(wording, name, samples):
+def sentences(wording, names, samples):
     lines = []
-    for kind in (kind for kind in KINDS.values() if kind.wording == name):
+    for kind in (kind for kind in KINDS.values() if kind.wording in names):
         for change in samples.changes.get(kind.name, [{}]):
             lines += lines_of(wording, kind, samples.usual | change)
     return list(dict.fromkeys(lines))
@@ -39,13 +40,13 @@ def sentences(wording, name, samples):
 
 @pytest.mark.parametrize("name", ALL_SAMPLES)
 def test_each_kind_reads_as_its_snapshot(wording, name):
-    assert_pinned("\n".join(sentences(wording, name, ALL_SAMPLES[name])) + "\n", f"sentences/{name}")
+    assert_pinned("\n".join(sentences(wording, [name], ALL_SAMPLES[name])) + "\n", f"sentences/{name}")
 
 
 def test_each_kind_of_monitoring_reads_as_its_snapshot():
     wording = watch([month()] * 3, volume=MONEY).pages.wording
-    lines = sentences(wording, "monitoring", MONITORING)
-    lines += sentences(wording, "monitoring_use", Samples({"judged": "2025-02"}))
+    lines = sentences(wording, {kind.wording for kind in monitoring_kinds.CATALOGUE.kinds}, MONITORING)
+    lines += sentences(wording, ["monitoring_use"], Samples({"judged": "2025-02"}))
     assert_pinned("\n".join(lines) + "\n", "sentences/monitoring")
 
 

@@ -307,9 +307,8 @@ def shared(report, *signals, **period):
     """The worries that are not monitoring's own, and the steps."""
     march = a_period(*signals, models=report.evaluation.judged.models, **period)
     conclusions = concluded(march, evaluation=report.evaluation)
-    worries = [
-        one for one in conclusions if one.level in ("serious", "caution") and KINDS[one.kind].wording != "monitoring"
-    ]
+    from_build = [one for one in conclusions if not KINDS[one.kind].wording.startswith("monitoring")]
+    worries = [one for one in from_build if one.level in ("serious", "caution")]
     return {one.kind: one.level for one in worries}, steps(conclusions)
 
 
