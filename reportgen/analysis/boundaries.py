@@ -1,4 +1,4 @@
-"""The places at which a ranked list may be cut in an output, so that no cut singles out a few cases."""
+"""The places at which a ranked list or a column may be cut in an output, so that no cut singles out a few cases."""
 
 import math
 from bisect import bisect_left
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.core.cases import Floats
 from reportgen.core.tally import Tally, running
@@ -60,6 +61,32 @@ def cases_above(tally: Tally) -> Floats:
         return tally.false_positives / tally.class_scale[0] + tally.true_positives / tally.class_scale[1]
     assert tally.ranks is not None
     return running(np.bincount(tally.ranks, tally.cases.count, len(tally.scores)).astype(np.float64))
+
+
+def discreet_edges(edges: Iterable[float], values: Floats, is_shared: NDArray[np.bool_]) -> list[float]:
+    """Edges of bands (a, b] that divide the rising `values` as these do, and give away none that is not shared.
+
+    An edge on such a value, or one float under it, moves into the gap beside it. Past either end of the values, that
+    gap is as wide as the one next to it.
+    """
+    moved = []
+    for edge in edges:
+        above = int(np.searchsorted(values, edge, side="right"))
+        if above > 0 and values[above - 1] == edge and not is_shared[above - 1]:
+            edge = shortest_between(edge, _neighbour(values, above - 1, 1))
+        elif above < len(values) and values[above] == math.nextafter(edge, math.inf) and not is_shared[above]:
+            between = shortest_between(float(values[above]), _neighbour(values, above, -1))
+            edge = min(between, edge)
+        moved.append(edge)
+    return sorted(moved)
+
+
+def _neighbour(values: Floats, position: int, step: int) -> float:
+    value = float(values[position])
+    if 0 <= position + step < len(values):
+        return float(values[position + step])
+    gap = abs(value - float(values[position - step])) if len(values) > 1 else max(abs(value), 1)
+    return value + step * gap
 
 
 def shortest_between(flagged: float, unflagged: float) -> float:

@@ -7,7 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
+from reportgen.analysis.boundaries import cases_above, discreet_edges
 from reportgen.analysis.drift import rising
 from reportgen.analysis.levels import POOLED
 from reportgen.config.features import Feature
@@ -35,12 +37,23 @@ _LEAVES_POOL_AT = 0.05
 _LEAST_NEW_SHARE = 0.01
 
 
-def score_bands(tally: Tally, base: Bands | None = None) -> Bands | None:
-    """Over the bands of `base`, or else over the tally's own."""
+def own_score_bands(tally: Tally, smallest_level: int, is_exact: bool) -> Bands | None:
+    """At the tally's deciles. Unless its scores are exact, each is one case's and stands for those of several."""
     if not tally.total:
         return None
     values, mass = rising(tally)
-    banding = _banding(base) if base else banding_of(values, mass, sum(tally.sizes))
+    cases = np.diff(cases_above(tally))[:: -1 if tally.high_is_positive else 1].round()
+    bands = _score_bands(tally, banding_of(values, mass, sum(tally.sizes)))
+    return _with_discreet_edges(bands, values, (cases >= smallest_level) & is_exact)
+
+
+def score_bands(tally: Tally, base: Bands) -> Bands | None:
+    """Over the bands of `base`."""
+    return _score_bands(tally, _banding(base)) if tally.total else None
+
+
+def _score_bands(tally: Tally, banding: Banding) -> Bands:
+    values, mass = rising(tally)
     sums = [band_sums(values, mass, edges) for edges in banding]
     size = Confusion.at(tally, 0).size(ALL)
     return _number_bands(banding, sums, size or 1.0, has_blank=False)
@@ -78,7 +91,21 @@ class Features:
             given = ({*(declared.bands or edges), *cell_edges(codes)} for edges in usual)
             banding = Banding(*map(sorted, given))
         sums = [np.append(merged(cells, mass[:-1], edges), mass[-1]) for edges in banding]
-        return _number_bands(banding, sums, float(size), has_blank=True)
+        bands = _number_bands(banding, sums, float(size), has_blank=True)
+        if base or declared.bands:
+            return bands
+        return _with_discreet_edges(bands, *self._values_at_edges(counts, rows, declared))
+
+    def _values_at_edges(
+        self, counts: FeatureCounts, rows: list[int], declared: Feature
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """The numbers on either side of each edge, rising, and whether each may be shown."""
+        assert counts.least is not None
+        assert counts.greatest is not None
+        least, greatest = counts.least[rows].min(0), counts.greatest[rows].max(0)
+        shared = least[(least == greatest) & (counts.count[rows].sum(0) >= self._smallest_level)]
+        values = np.unique([value for value in (*least, *greatest, *declared.special) if math.isfinite(value)])
+        return values, np.isin(values, [*shared, *declared.special])
 
     def _deciles_and_codes(
         self, column: str, periods: Collection[str] | None, declared: Feature
@@ -143,6 +170,20 @@ def _number_bands(banding: Banding, sums: list[Floats], size: float, has_blank: 
         for edges, mass in zip(banding, sums, strict=True)
     )
     return replace(usual, mirrored=mirrored) if banding.edges != banding.mirrored else usual
+
+
+def _with_discreet_edges(bands: Bands, values: Floats, is_shared: NDArray[np.bool_]) -> Bands:
+    """The same cases in each band. Where two edges meet in one gap, the empty band between them goes."""
+    edges = discreet_edges(bands.edges or [], values, is_shared)
+    kept = [band for band in range(len(bands.shares)) if not (0 < band < len(edges) and edges[band] == edges[band - 1])]
+    distinct = sorted(set(edges))
+    return replace(
+        bands,
+        names=[*bands.names[: len(distinct) + 1], *bands.names[len(edges) + 1 :]],
+        edges=distinct,
+        shares=[bands.shares[band] for band in kept],
+        mirrored=bands.mirrored and _with_discreet_edges(bands.mirrored, values, is_shared),
+    )
 
 
 class _Categories:

@@ -218,6 +218,9 @@ class FeatureCounts:
     count: Floats
     weight: Floats | None = None
     weight_squared: Floats | None = None
+    least: Floats | None = None
+    greatest: Floats | None = None
+    """A feature's extreme numbers in each period and band, infinite where it has none. They are not given by day."""
 
 
 @dataclass(frozen=True, eq=False)

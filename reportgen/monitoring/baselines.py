@@ -186,6 +186,10 @@ def _measured(
     decisions = measuring.without_outcomes(scored, cutoffs)
     figures = {key: result.at_stated_rate(key) for key in result.metrics} if result else {}
     bands = {column: banded for column in settings.features if (banded := features.bands(column, periods))}
+    scores = None
+    if config.models[config.reviewed].score:
+        is_exact = scored.source.auc_error(config.reviewed) == 0
+        scores = spread.own_score_bands(measuring.everyone(scored, cutoffs), config.settings.smallest_level, is_exact)
     return Baseline(
         identity=identity(config, settings),
         kind="range",
@@ -197,9 +201,7 @@ def _measured(
         results=results,
         rows=days[0].read,
         daily_rows=[],
-        scores=spread.score_bands(measuring.everyone(scored, cutoffs))
-        if config.models[config.reviewed].score
-        else None,
+        scores=scores,
         features=bands,
         missing=measuring.missing(days[0], None if typed else days[1], bands),
         scored=decisions,

@@ -142,6 +142,9 @@ def test_every_engine_gives_the_totals_of_the_rows(read, dataset):
     january = KEPT[KEPT.month == "2025-01"]
     assert edges == pytest.approx(np.quantile(january.points.repeat(january.n), np.arange(11) / 10), rel=1e-14)
     assert bands.count.sum(0).tolist() == np.bincount(np.searchsorted(edges, KEPT.points), KEPT.n, 13).tolist()
+    by_band = KEPT.points.groupby(np.searchsorted(edges, KEPT.points))
+    assert bands.least.min(0)[list(by_band.groups)].tolist() == by_band.min().tolist()
+    assert bands.greatest.max(0)[list(by_band.groups)].tolist() == by_band.max().tolist()
     assert dict(zip(categories.bands, categories.count.sum(0), strict=True)) == KEPT.groupby("level").n.sum().to_dict()
 
 

@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -110,3 +111,55 @@ def test_values_with_no_ties_keep_the_plain_deciles():
     counts = np.histogram(after, [-np.inf, *edges, np.inf])[0]
     assert band_sums(after, np.ones(500), edges).tolist() == counts.tolist()
     assert psi([50] * 10, counts).value > 0.5
+
+
+def stored_edges(stored):
+    if isinstance(stored, dict):
+        yield from stored.get("edges") or ()
+        stored = list(stored.values())
+    for part in stored if isinstance(stored, list) else ():
+        yield from stored_edges(part)
+
+
+@pytest.mark.parametrize(
+    ("copies", "keys"),
+    [(1, {}), (3, {}), (9, {}), (1, {"columns": {"date": "day", "weight": "w"}})],
+    ids=["one case", "ties", "a floor and a cap", "a heavy case"],
+)
+def test_no_stored_edge_is_the_value_of_a_few_cases(tmp_path, copies, keys):
+    # With 41 values, every decile is one of them.
+    values = np.sort(np.random.default_rng(3).uniform(0.1, 0.9, 41))
+    before, after = values.repeat(copies), values[::2].repeat(2)
+    frame = pd.DataFrame({"p": [*before, *after], "day": ["2025-01-31"] * len(before) + ["2025-02-28"] * len(after)})
+    frame = frame.assign(x=frame.p * 1000, y=frame.index % 2, w=np.where(frame.p == values[20], 30, 1))
+    config = CONFIG | {"columns": {"date": "day"}, "monitor": {"features": ["x"]}} | keys
+    results = reportgen.monitor(config, tmp_path, data=frame, period="2025-02", formats="json").results
+    history = json.loads((tmp_path / "history.json").read_text())
+
+    edges = np.array([*stored_edges(history), *stored_edges(results["monitoring"])])
+    assert not np.isclose(edges[:, None], [*values, *values * 1000], rtol=1e-12).any()
+    baseline, weights = history["baselines"][0], frame.w[: len(before)] if keys else None
+    for bands, cases in ((baseline["scores"], before), (baseline["features"]["x"], before * 1000)):
+        for banding in filter(None, (bands, bands["mirrored"])):
+            counts = np.histogram(cases, [-np.inf, *banding["edges"], np.inf], weights=weights)[0]
+            assert banding["shares"][: len(counts)] == pytest.approx(counts / counts.sum())
+    if not keys:
+        # The first band has five of the values and the others four. February has three in the first, and then two.
+        in_january, in_february = np.array([5, *[4] * 9]) / 41, np.array([3, *[2] * 9]) / 21
+        expected = ((in_february - in_january) * np.log(in_february / in_january)).sum()
+        stored = history["periods"]["2025-02"]
+        assert [stored["scores"]["psi"]["value"], stored["features"]["x"]["psi"]["value"]] == pytest.approx(
+            [expected] * 2
+        )
+
+
+def test_an_edge_that_many_cases_share_or_that_the_config_gives_is_kept(tmp_path):
+    # two_months doubles each count, so 7 and -1 are held by two cases, and 1 and 9 by hundreds.
+    frame = two_months({-1: 1, 1: 200, 7: 1, 9: 200}, {1: 200, 9: 200})
+    features = {"x": {"special": [-1]}, "banded": {"bands": [7]}}
+    config = CONFIG | {"features": features, "monitor": {}}
+    report = reportgen.monitor(config, tmp_path, data=frame.assign(banded=frame.x), period="2025-02", formats="json")
+    spreads = report.results["monitoring"]["features"]
+    assert spreads["banded"]["edges"] == [7]
+    assert {-1, 1, 9} <= set(spreads["x"]["edges"])
+    assert 7 not in spreads["x"]["edges"]

@@ -87,10 +87,15 @@ def feature_counts(checked: Checked, column: str, edges: Sequence[float] | None,
     time = "the_day" if by_day else _period(checked)
     relation = checked.relation(need.alias, "the_day") if by_day else _relation(checked, need.alias)
     tables = {name: np.zeros((len(periods), len(names))) for name in totals}
+    if edges is not None and not by_day:
+        for name, extreme, empty in (("least", "min", np.inf), ("greatest", "max", -np.inf)):
+            totals[name] = f"{extreme}({need.alias})"
+            tables[name] = np.full((len(periods), len(names)), empty)
     keys = [f"{time} as period_code", f"{band} as band_code"]
     for period, code, *sums in checked.engine.rows(group(keys, totals.values(), relation)):
         for table, value in zip(tables.values(), sums, strict=True):
-            table[period, code] = value
+            if value is not None:
+                table[period, code] = value
     return FeatureCounts(periods, names, **tables)
 
 
