@@ -34,6 +34,7 @@ bench: .venv/installed-$(EXTRAS) pango
 simulate: .venv/installed
 	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/alarms.py
+	$(BIN)/python benchmarks/decline.py
 
 pango: .venv/installed
 	@$(BIN)/python -c "import weasyprint" >/dev/null 2>&1 || sh scripts/install-pango.sh

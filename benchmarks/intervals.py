@@ -71,6 +71,7 @@ class InMemory:
     rows: Cases
     account: Account = field(default_factory=lambda: Account(0, 0))
     group_columns: tuple = ()
+    dates: tuple = ()
 
     def cases(self, *_):
         return self.rows

@@ -2,7 +2,18 @@
 
 from collections.abc import Mapping
 
-from reportgen.conclusions import classes, comparison, criteria, cutoff, decisions, findings, ranking, rating, value
+from reportgen.conclusions import (
+    classes,
+    comparison,
+    criteria,
+    cutoff,
+    decisions,
+    decline,
+    findings,
+    ranking,
+    rating,
+    value,
+)
 from reportgen.conclusions.counts import rounding_of
 from reportgen.conclusions.kinds import Catalogue, Kind
 from reportgen.results.conclusions import Conclusion, Topic
@@ -81,7 +92,7 @@ _FOR_CAUTION_TOPIC: dict[Topic, Kind] = {
     "calibration": USE_AS_RANKING,
 }
 _FOR_LACK_OF_EVIDENCE = (MORE_DATA, TEST_RANKING_ELSEWHERE, CHECK_FIRST)
-_FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES)
+_FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES, decline.TEST_LATEST)
 # A better cutoff or model is itself the answer to a serious conclusion on one of these.
 _MENDED_BY_AN_ACTION = ("value", "cutoff", "decisions")
 
@@ -165,6 +176,8 @@ def _for_worst(
 def _for_cautions(evaluation: Evaluation, ranked: list[Conclusion], has_action: bool) -> Kind | None:
     cautions = [conclusion for conclusion in ranked if conclusion.level == "caution"]
     topics = {conclusion.topic for conclusion in cautions}
+    if decline.is_among(cautions) and "fairness" not in topics:
+        return decline.TEST_LATEST
     if has_action:
         return REVIEW_FAIRNESS if "fairness" in topics else None
     has_binding_criteria = any(not check.advisory for check in evaluation.checks)

@@ -13,6 +13,7 @@ from reportgen.conclusions import (
     cutoff,
     data,
     decisions,
+    decline,
     fairness,
     features,
     findings,
@@ -62,6 +63,7 @@ RULES: list[Rules] = [
     classes,
     fairness,
     volume,
+    decline,
     stability,
     comparison,
     cutoff,
@@ -85,6 +87,7 @@ def with_conclusions(evaluation: Evaluation) -> Evaluation:
     """Conclusions follow from the stored figures alone. A monitoring report's rules choose which others apply."""
     conclusions = [conclusion for rules in _applicable(evaluation) for conclusion in rules.conclude(evaluation)]
     if not evaluation.monitoring:
+        conclusions = decline.without_reassurance(conclusions)
         conclusions = advice.with_advice(evaluation, sorted(conclusions, key=_rank), KINDS)
     return replace(evaluation, conclusions=sorted(conclusions, key=_rank))
 
@@ -98,7 +101,8 @@ def _applicable(evaluation: Evaluation) -> list[Rules]:
 
 def _rank(conclusion: Conclusion) -> tuple[int, int]:
     """General advice comes before the specific kind, which it may qualify."""
-    is_general_advice = KINDS[conclusion.kind].wording == advice.CATALOGUE.wording
+    kind = KINDS[conclusion.kind]
+    is_general_advice = kind.wording == advice.CATALOGUE.wording or kind is decline.TEST_LATEST
     return _LEVEL_RANKS[conclusion.level], -1 if is_general_advice else _KIND_RANKS[conclusion.kind]
 
 

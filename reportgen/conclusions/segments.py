@@ -130,9 +130,13 @@ def _without_repeats(faults: list[Conclusion]) -> list[Conclusion]:
     return list(kept.values())
 
 
+def guessing_level(headline: str, classes: int) -> float:
+    return 1 / classes if classes and headline != "auc" else 0.5
+
+
 def _ranking(column: _Column, classes: int) -> Iterator[Conclusion]:
     key = column.whole.headline
-    guessing = 1 / classes if classes and key != "auc" else 0.5
+    guessing = guessing_level(key, classes)
     largest_first = sorted(column.levels.items(), key=lambda item: -item[1].rows)
     backwards, at_chance, needed = [], [], critical_z(column.tests)
     for name, level in largest_first if column.whole.verdict in ("useful", "perfect") else []:

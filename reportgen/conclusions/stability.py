@@ -51,8 +51,8 @@ _RATES = ("recall", "flag_rate", "false_positive_rate", "observed_to_expected")
 
 
 @dataclass(frozen=True)
-class _Change:
-    """One figure in two datasets, of which one is the judged one."""
+class Change:
+    """One figure in two datasets, or in two spans of one dataset's dates."""
 
     metric: str
     earlier: str
@@ -87,9 +87,9 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     for earlier, later in (pair for pair in pairs if pair not in comparable):
         yield NOT_COMPARABLE(model, later if earlier == main else earlier, earlier=earlier, later=later)
     headline = evaluation.result.headline
-    on_ranking = list(_on_ranking(model, main, _changes(results, comparable, [headline]), results))
+    on_ranking = list(_on_ranking(model, main, changes_between(results, comparable, [headline]), results))
     yield from on_ranking
-    on_decisions = list(_on_decisions(model, main, _changes(results, comparable, list(_RATES))))
+    on_decisions = list(_on_decisions(model, main, changes_between(results, comparable, list(_RATES))))
     # More mistakes follow from a worse ranking, and are not further news.
     fallen = [conclusion.subject for conclusion in on_ranking if conclusion.level in WORRYING]
     mistakes = (CATCHES_FEWER.name, MORE_FALSE_FLAGS.name)
@@ -98,7 +98,7 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     yield from _on_scores(evaluation, workload_moved)
 
 
-def _changes(results: dict[str, Result], pairs: list[tuple[str, str]], metrics: list[str]) -> list[_Change]:
+def changes_between(results: dict[str, Result], pairs: list[tuple[str, str]], metrics: list[str]) -> list[Change]:
     """With Holm's adjustment over all of them."""
     tested, p_values = [], []
     for earlier, later in pairs:
@@ -109,7 +109,7 @@ def _changes(results: dict[str, Result], pairs: list[tuple[str, str]], metrics: 
             if p is not None:
                 tested.append((metric, earlier, later, before, after))
                 p_values.append(p)
-    return [_Change(*change, significant(p)) for change, p in zip(tested, holm(p_values), strict=True)]
+    return [Change(*change, significant(p)) for change, p in zip(tested, holm(p_values), strict=True)]
 
 
 def _p_of(gap: Estimate) -> float | None:
@@ -119,7 +119,7 @@ def _p_of(gap: Estimate) -> float | None:
     return p_value(gap.value, (margin / Z) ** 2)
 
 
-def _on_ranking(model: str, main: str, changes: list[_Change], results: dict[str, Result]) -> Iterator[Conclusion]:
+def _on_ranking(model: str, main: str, changes: list[Change], results: dict[str, Result]) -> Iterator[Conclusion]:
     """The largest fall into the judged dataset, and the largest after it, speak for the others."""
     for is_later in (False, True):
         side = [change for change in changes if (change.earlier == main) == is_later]
@@ -129,7 +129,7 @@ def _on_ranking(model: str, main: str, changes: list[_Change], results: dict[str
         change = max(clear_falls or side, key=lambda change: change.fall)
         dips = [] if is_later else [rise for rise in side if _recovers_from_a_dip(rise, results)]
         if clear_falls and change.fall >= MATERIAL_FALL:
-            kind = FELL if not is_later else FAILS_LATER if _has_collapsed(results[change.later]) else FELL_LATER
+            kind = FELL if not is_later else FAILS_LATER if has_collapsed(results[change.later]) else FELL_LATER
         elif dips:
             kind, change = DIPPED, min(dips, key=lambda rise: rise.fall)
         elif change.is_clear:
@@ -140,37 +140,41 @@ def _on_ranking(model: str, main: str, changes: list[_Change], results: dict[str
         yield kind(model, change.later if is_later else change.earlier, **change.figures)
 
 
-def _has_collapsed(result: Result) -> bool:
+def has_collapsed(result: Result) -> bool:
     return result.verdict in ("chance", "backwards")
 
 
-def _recovers_from_a_dip(change: _Change, results: dict[str, Result]) -> bool:
+def _recovers_from_a_dip(change: Change, results: dict[str, Result]) -> bool:
     """Whether this is a rise from a dataset on which the model failed, or did much worse than on the first one."""
     if not change.is_clear or -change.fall < MATERIAL_FALL:
         return False
     at_first = next(iter(results.values())).metrics[change.metric]
-    return _has_collapsed(results[change.earlier]) or difference(at_first, change.before).above(MATERIAL_FALL)
+    return has_collapsed(results[change.earlier]) or difference(at_first, change.before).above(MATERIAL_FALL)
 
 
-def _on_decisions(model: str, main: str, changes: list[_Change]) -> Iterator[Conclusion]:
+def largest_change(changes: list[Change], metric: str, rising: bool, factor: float) -> Change | None:
+    """Among the changes in this metric that are clear and reach the factor."""
+    clear = [change for change in changes if change.metric == metric and change.is_clear]
+    material = [change for change in clear if (change.factor >= factor if rising else change.factor <= factor)]
+    return max(material, key=lambda change: abs(change.fall), default=None)
+
+
+def _on_decisions(model: str, main: str, changes: list[Change]) -> Iterator[Conclusion]:
     """For each figure, the largest change that is clear and material. One on the workload covers false flags."""
-
-    def largest(metric: str, rising: bool, factor: float) -> _Change | None:
-        clear = [change for change in changes if change.metric == metric and change.is_clear]
-        material = [change for change in clear if (change.factor >= factor if rising else change.factor <= factor)]
-        return max(material, key=lambda change: abs(change.fall), default=None)
-
-    fewer_caught = largest("recall", False, 1 - MATERIAL_RECALL)
-    more_flags = largest("flag_rate", True, MATERIAL_FACTOR)
+    fewer_caught = largest_change(changes, "recall", False, 1 - MATERIAL_RECALL)
+    more_flags = largest_change(changes, "flag_rate", True, MATERIAL_FACTOR)
     drifts = [
-        largest("observed_to_expected", True, MATERIAL_DRIFT),
-        largest("observed_to_expected", False, 1 / MATERIAL_DRIFT),
+        largest_change(changes, "observed_to_expected", True, MATERIAL_DRIFT),
+        largest_change(changes, "observed_to_expected", False, 1 / MATERIAL_DRIFT),
     ]
     candidates = [
         (CATCHES_FEWER, fewer_caught),
         (FLAGS_MORE, more_flags),
-        (MORE_FALSE_FLAGS, None if more_flags else largest("false_positive_rate", True, MATERIAL_FACTOR)),
-        (FLAGS_FEWER, None if fewer_caught else largest("flag_rate", False, 1 / MATERIAL_FACTOR)),
+        (
+            MORE_FALSE_FLAGS,
+            None if more_flags else largest_change(changes, "false_positive_rate", True, MATERIAL_FACTOR),
+        ),
+        (FLAGS_FEWER, None if fewer_caught else largest_change(changes, "flag_rate", False, 1 / MATERIAL_FACTOR)),
         *((PROBABILITIES_DRIFTED, drift) for drift in drifts if drift and _is_further_off(drift)),
     ]
     for kind, change in candidates:
@@ -178,7 +182,7 @@ def _on_decisions(model: str, main: str, changes: list[_Change]) -> Iterator[Con
             yield kind(model, change.later if change.earlier == main else change.earlier, **change.figures)
 
 
-def _is_further_off(change: _Change) -> bool:
+def _is_further_off(change: Change) -> bool:
     before, after = change.before.value or 1, change.after.value or 1
     return max(after, 1 / after) > max(before, 1 / before)
 

@@ -16,6 +16,7 @@ BLANK_LEVEL = "(blank)"
 PERIOD = " period"
 """The group that holds each row's period. No column can have this name, since theirs are trimmed."""
 ALL_PERIODS = "all"
+_TOTALS = ("count", "weight", "weight_squared", "amount", "amount_squared")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class CellShares:
     """For each cell, the sum of its counted cases' squared shares: 1/n for n equally weighted cases."""
     every: int = 1
     """One in this many groups was counted."""
+    run: int = 1
+    """How many neighbouring dates each group stands for."""
 
     def spread(self, by_cell: Floats) -> Floats:
         """Totals by cell as totals by group. Missing cells at the end have none."""
@@ -54,8 +57,16 @@ class CellShares:
         lengths = self.starts[cells + 1] - self.starts[cells]
         starts = np.cumulative_sum(lengths, include_initial=True)
         entries = np.repeat(self.starts[cells] - starts[:-1], lengths) + np.arange(starts[-1])
-        kept = CellShares(starts, self.group[entries], self.share[entries], self.concentration[cells], self.every)
-        return renumbered, kept
+        kept = replace(self, starts=starts, group=self.group[entries], share=self.share[entries])
+        return renumbered, replace(kept, concentration=self.concentration[cells])
+
+    def between(self, first: int, last: int) -> tuple[Floats, "CellShares"]:
+        """The part of each cell that lies in this run of groups, and how that part is spread over them."""
+        cells = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        inside = self.share * ((self.group >= first) & (self.group <= last))
+        parts = np.bincount(cells, inside, len(self.starts) - 1).astype(np.float64, copy=False)
+        divisors = np.where(parts > 0, parts, 1)
+        return parts, replace(self, share=inside / divisors[cells], concentration=self.concentration / divisors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +127,16 @@ class Cases:
             cell, shares = taken.cluster_shares.only(taken.cluster)
             taken = replace(taken, cluster=cell, cluster_shares=shares)
         return taken
+
+    def dated(self, first: int, last: int) -> "Cases":
+        """The cases in this run of dates. A row that spans many dates keeps the part that its cell has in the run."""
+        assert self.day is not None
+        if not self.day_shares:
+            return self.take(np.flatnonzero((self.day >= first) & (self.day <= last)))
+        parts, shares = self.day_shares.between(first, last)
+        kept = parts[self.day]
+        totals = {name: total * kept for name in _TOTALS if (total := getattr(self, name)) is not None}
+        return replace(self, day_shares=shares, **totals).take(kept > 0)
 
     def known(self) -> "Cases":
         """The rows whose outcome is known."""
@@ -245,6 +266,11 @@ class Source(Protocol):
     @property
     def group_columns(self) -> Sequence[str]:
         """The config's group columns that this dataset has."""
+        ...
+
+    @property
+    def dates(self) -> Sequence[str]:
+        """The ISO days that `Cases.day` numbers, earliest first. There are none without a column of dates."""
         ...
 
     @property

@@ -38,6 +38,10 @@ class CheckedSource:
         return [need.column for need in self.checked.needs if need.role == "group"]
 
     @property
+    def dates(self) -> list[str]:
+        return self.checked.levels.get("the_day", [])
+
+    @property
     def is_grouped(self) -> bool:
         return isinstance(self.rows, Grouper)
 

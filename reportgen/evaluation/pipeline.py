@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.analysis import dataset, drift, folds, mistakes
 from reportgen.analysis.cutoffs import choose, cutoffs_of
 from reportgen.analysis.sample import Sample
+from reportgen.analysis.spans import spans_of
 from reportgen.conclusions import checks as criteria
 from reportgen.conclusions import criteria_rules
 from reportgen.conclusions.ranked import concluded
@@ -73,6 +74,7 @@ def evaluate(config: Config, progress: Progress = quietly) -> Evaluation:
                 overlap=overlap,
                 suspicions=mistakes.suspicions(samples[config.judged], datasets[config.judged].models),
                 cross_validation=_cross_validation(config),
+                spans=spans_of(samples[config.judged], cutoffs),
             )
         if config.features:
             from reportgen.analysis.features.assessment import with_features

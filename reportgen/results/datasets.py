@@ -14,6 +14,15 @@ from reportgen.results.result import Result
 
 
 @dataclass(frozen=True)
+class Span:
+    """The model under review on a run of a dataset's dates, with both ends included."""
+
+    first_date: str
+    last_date: str
+    result: Result
+
+
+@dataclass(frozen=True)
 class DatasetResult:
     rows: int
     """The cases used. A row with a `count` is that many cases."""
@@ -35,6 +44,8 @@ class DatasetResult:
     suspicions: list[Suspicion] = field(default_factory=list)
     """On the judged dataset, signs that a column is not what the config says."""
     cross_validation: CrossValidation | None = None
+    spans: list[Span] = field(default_factory=list)
+    """On the judged dataset, its first dates and then the later ones that they are compared with, if any were."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.data import source
@@ -123,3 +124,19 @@ def test_several_classes_keep_their_decisions_apart(monkeypatch):
     coarse = judged(reportgen.evaluate(keys, data=rows))["models"]["m"]["metrics"]
     assert coarse["accuracy"] == pytest.approx(exact["accuracy"], abs=1e-4)
     assert exact["accuracy"]["low"] < plain["accuracy"]["low"] - 0.003
+
+
+@pytest.mark.parametrize("dataset", ["large file", "sqlite", "postgres", "spark"], indirect=True)
+def test_every_engine_gives_the_first_and_last_dates_about_their_own_figures(dataset, monkeypatch):
+    grouped(monkeypatch, 5900)
+    keys = {"outcome": "y", "models": {"m": MODELS["m"]}, "columns": {"date": "day"}}
+    report = reportgen.evaluate(
+        keys | ({} if "frame" in dataset else {"datasets": {"d": dataset}}), data=dataset.get("frame")
+    )
+    spans = judged(report)["spans"]
+    assert (len(spans), spans[0]["first_date"], spans[-1]["last_date"]) == (3, "2025-01-01", "2025-02-09")
+    for span in spans:
+        rows, metrics = ROWS[ROWS.day.between(span["first_date"], span["last_date"])], span["result"]["metrics"]
+        assert span["result"]["rows"] == len(rows)
+        assert metrics["recall"]["value"] == pytest.approx((rows.p[rows.y == 1] >= 0.3).mean())
+        assert metrics["auc"]["value"] == pytest.approx(roc_auc_score(rows.y, rows.p), abs=0.002)

@@ -234,6 +234,15 @@ STABILITY = Samples(
         "scores_steady": [{"psi": share(0.04)}],
     },
 )
+DECLINE = Samples(
+    {"earlier": ["2025-01-01", "2025-04-30"], "later": ["2025-09-01", "2025-12-31"], "metric": "auc"}
+    | {"before": share(0.9), "after": share(0.8)},
+    {
+        "stopped_working": [{"after": share(0.51), "later": ["2025-12-01", "2025-12-01"]}],
+        "recall_declined": [{"metric": "recall", "after": share(0.6)}],
+        "workload_grew": [RISE | {"metric": "flag_rate"}],
+    },
+)
 VALUE = Samples(
     {"subject": "Calm", "gain": Estimate(600, -900, 2100), "loss": Estimate(1600, 400, 2900), "cost": 2500}
     | {"cost_per_flag": 50, "caught": share(0.1), "missed": share(0.9), "recall": share(0.84)},
@@ -268,6 +277,7 @@ SAMPLES = {
     "folds": FOLDS,
     "leaks": LEAKS,
     "mistakes": MISTAKES,
+    "decline": DECLINE,
     "ranking": RANKING,
     "segments": SEGMENTS,
     "stability": STABILITY,

@@ -5,7 +5,7 @@ The table's rows are gathered into a few coarse cells, and the engine counts eac
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,7 +39,8 @@ class CoarseCells:
         bands = self._bands(most_groups / dates)
         run = min(math.ceil(dates * bands**scores / most_groups), max(dates // FEWEST_RUNS, 1))
         day = DAY_CODE if run == 1 else f"floor((the_day + {run}) / {run})"
-        return self._shares(self._keys(bands), day, self._relation("the_day"))
+        cells, shares = self._shares(self._keys(bands), day, self._relation("the_day"))
+        return cells, replace(shares, run=run)
 
     def by_cluster(self, most_groups: int, levels: int) -> tuple[Codes, CellShares]:
         """The same by cluster. Past the limit, only every so many clusters are counted."""
