@@ -17,6 +17,7 @@ from reportgen.config.crossing import crossed_columns
 from reportgen.core.cases import Cases
 from reportgen.core.tally import Tally
 from reportgen.metrics.contrasts import Error
+from reportgen.metrics.monotone import RateByScore
 from reportgen.results.datasets import DatasetResult
 from reportgen.results.fairness import Fairness, Folded
 from reportgen.results.result import Callouts, Result
@@ -53,7 +54,10 @@ def of_sample(sample: Sample, cutoffs: Cutoffs, brief: bool = False) -> DatasetR
 
     def of_model(name: str) -> Result:
         cutoff, its_parts = cutoffs[name], {column: parts[column] for column in columns[name]}
-        of_levels = partial(_by_level, sample, name, cutoff, its_parts, _class_scale(sample, name, cutoff), brief)
+        by_score = _rate_by_score(sample, name, cutoff) if its_parts and not brief else None
+        of_levels = partial(
+            _by_level, sample, name, cutoff, its_parts, _class_scale(sample, name, cutoff), by_score, brief
+        )
         of_whole = partial(_whole, sample, name, cutoff, brief)
         if len(names) == 1 and its_parts:
             by_level, whole = sample.side_by_side(of_levels, of_whole, most_levels)
@@ -122,6 +126,15 @@ def _class_scale(sample: Sample, name: str, cutoff: float | None) -> ClassScale:
     return scoring.real_tally(config, sample.tally(name, cutoff)).class_scale
 
 
+def _rate_by_score(sample: Sample, name: str, cutoff: float | None) -> RateByScore | None:
+    """What stands in for probabilities when the levels of the model under review are judged."""
+    config = sample.config
+    if name != config.reviewed or config.kind(name) != "score" or config.models[name].is_probability:
+        return None
+    tally = scoring.real_tally(config, sample.tally(name, cutoff))
+    return RateByScore.of(tally) if tally.has_both_classes else None
+
+
 def _whole(sample: Sample, name: str, cutoff: float | None, brief: bool) -> Result:
     """The result on all cases."""
     config = sample.config
@@ -142,6 +155,7 @@ def _by_level(
     cutoff: float | None,
     columns: dict[str, tuple[Partition, Partition]],
     scale: ClassScale,
+    by_score: RateByScore | None,
     brief: bool,
 ) -> _LevelFields:
     config = sample.config
@@ -151,7 +165,7 @@ def _by_level(
         known = sample.known(everyone)
         if column in config.segments or column in config.fairness:
             levels = split(known, column, of_known, [name])
-            segments[column], errors[column] = _levels(config, name, cutoff, scale, levels, brief)
+            segments[column], errors[column] = _levels(config, name, cutoff, scale, by_score, levels, brief)
             if of_known.folded:
                 folded[column] = of_known.folded
         if column in config.fairness and config.has_cutoff:
@@ -162,7 +176,13 @@ def _by_level(
 
 
 def _levels(
-    config: Config, name: str, cutoff: float | None, scale: ClassScale, levels: Iterable[tuple[str, Cases]], brief: bool
+    config: Config,
+    name: str,
+    cutoff: float | None,
+    scale: ClassScale,
+    by_score: RateByScore | None,
+    levels: Iterable[tuple[str, Cases]],
+    brief: bool,
 ) -> tuple[dict[str, Result], dict[str, dict[str, Error]]]:
     """Each level's result and, if the cases are dated, its sampling errors."""
     if config.classes:
@@ -177,6 +197,8 @@ def _levels(
         # The tenths of a small level would each hold only a few cases.
         with_gains = not brief and cases.size >= 10 * config.settings.smallest_level
         results[level] = result = scoring.figures(config, name, tally, real, cutoff, keys, with_gains)
+        if by_score and real.total:
+            results[level] = replace(result, rate_by_scores=by_score.expected_rate(real))
         if cases.day is not None:
             is_calibrated = config.models[name].is_probability and "observed_to_expected" in keys
             chances = scoring.probabilities(config, name, real) if is_calibrated else None

@@ -25,6 +25,7 @@ MISSED = CATALOGUE.kind("levels_missed", "caution")
 WEAK = CATALOGUE.kind("weak_levels", "caution")
 WRONGLY_FLAGGED = CATALOGUE.kind("levels_wrongly_flagged", "caution")
 MISCALIBRATED = CATALOGUE.kind("levels_miscalibrated", "caution")
+MISSCORED = CATALOGUE.kind("levels_misscored", "caution")
 MAY_MISS_LIMIT = CATALOGUE.kind("levels_may_miss_limit", "unknown", answers="worry")
 PARTLY_TESTED = CATALOGUE.kind("levels_partly_tested", "unknown")
 UNTESTED = CATALOGUE.kind("levels_untested", "unknown")
@@ -112,7 +113,7 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
             if name in setup.segments:
                 yield ARE_GRADES(model, name)
             continue
-        faults = [*_ranking(column, len(setup.classes)), *_calibration(column)]
+        faults = [*_ranking(column, len(setup.classes)), *_calibration(column), *_against_scores(column)]
         if name in setup.segments:
             faults += _limits(column, checks)
             if not setup.classes:
@@ -214,6 +215,21 @@ def _calibration(column: _Column) -> Iterator[Conclusion]:
             observed, expected = rates[names[0]]
             yield column.conclusion(kind, metric, names, observed=observed, expected=expected)
             return
+
+
+def _against_scores(column: _Column) -> Iterator[Conclusion]:
+    """Calibration for scores that are not probabilities. It needs a ranking that works as a whole."""
+    needed, misfits = critical_z(column.tests * _METRICS_TESTED), {}
+    for name, level in column.levels.items() if column.whole.verdict == "useful" else ():
+        observed, expected = level.at_stated_rate("positive_rate"), level.rate_by_scores
+        if expected is None or observed.value is None or z_from(observed, expected) <= needed:
+            continue
+        # The normal approximation fails where only a handful of the rarer outcome were seen or were due.
+        is_enough = max(cases_behind(level, "positive_rate"), level.rows * min(expected, 1 - expected)) >= FEWEST
+        if is_enough and (misfit := rarer_side_ratio(observed.value, expected)) >= LARGE_MISFIT:
+            misfits[name] = misfit
+    if names := sorted(misfits, key=lambda name: -misfits[name]):
+        yield column.conclusion(MISSCORED, "positive_rate", names, expected=column.levels[names[0]].rate_by_scores)
 
 
 def _limits(column: _Column, checks: Sequence[Check]) -> Iterator[Conclusion]:

@@ -97,6 +97,8 @@ class Result:
     """For a model with predictions and probabilities, the share of cases not predicted as their most probable class."""
     expected_rate: float | None = None
     """For a model with probabilities and no cutoff, their mean in real use. It is known even with one outcome."""
+    rate_by_scores: float | None = None
+    """For a level, if the scores are not probabilities: the positive rate of all cases at scores such as its own."""
     dates: Dates | None = None
     """None if no dates were looked at, so that intervals and tests do not allow for them."""
     weak_spots: list[WeakSpot] = field(default_factory=list)

@@ -7,7 +7,7 @@ import pytest
 import reportgen
 from reportgen.conclusions.front_page import front_page
 from reportgen.document.pages import Pages
-from tests.support import assert_worded, evaluate, headed, kinds, prose, said, scored
+from tests.support import assert_worded, counted, evaluate, headed, kinds, prose, said, scored
 
 SETTINGS = {
     "segments": ["g"],
@@ -257,3 +257,22 @@ def test_grades_are_not_compared_as_segments():
     )
     assert on_segments(report) == ["levels_are_grades"]
     assert said(report, "levels_are_grades").startswith("Results by airline are not compared, because each grade")
+
+
+@pytest.mark.parametrize(("sign", "positive_when"), [(1, "high"), (-1, "low")])
+def test_a_level_with_scores_of_its_own_is_judged_by_its_place_in_the_ranking(sign, positive_when):
+    def report(positives):
+        bands = [("old", 900, 500, 500), ("old", 700, 200, 800), ("old", 500, 20, 980)]
+        bands += [("new", 110, positives, 100 - positives), ("new", 100, positives // 2, 100 - positives // 2)]
+        rows = [
+            (y, sign * score, site, count)
+            for site, score, *counts in bands
+            for y, count in zip((1, 0), counts, strict=True)
+        ]
+        model = {"scale": "score", "positive_when": positive_when}
+        return evaluate(counted(*rows, columns=("y", "p", "site")), "none", model=model, segments=["site"])
+
+    # The three lowest scores are out of order, and so share one rate: (20 + 60 + 30) / 1200.
+    sentence = "45% were positive cases, against 9.2% expected from their scores"
+    assert_worded(report(60), "levels_misscored", "caution", sentence)
+    assert "levels_misscored" not in kinds(report(2))

@@ -207,6 +207,7 @@ SEGMENTS = Samples(
         "weak_levels": both(AUC | {"value": share(0.66), "others": 0.75}, ALSO),
         "levels_wrongly_flagged": both(FALSE_FLAGS, {"others": 0.004} | ALSO),
         "levels_miscalibrated": [*either(expected=0.996, **ALSO), {"observed": 0.996}],
+        "levels_misscored": both({"metric": "positive_rate", "expected": 0.06}, ALSO),
         "levels_may_miss_limit": either(**ALSO),
         "levels_fail_criterion": either(**ALSO),
         "levels_caught_less": either(others=0.996, **ALSO),

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reportgen.core.cases import UNDATED, Codes, Floats
 from reportgen.core.distributions import t_critical
 from reportgen.metrics.dependence import FEWEST_DATES
+from reportgen.metrics.monotone import rising_rates
 
 Mask = NDArray[np.bool_]
 
@@ -69,6 +70,12 @@ class ScoreSteps:
         """The probabilities themselves, with their odds multiplied so that they are right on average."""
         mass, positives = self._totals(outcome, weight * len(weight) / weight.sum())
         return expit(_fitted_log_odds(np.ones((len(mass), 1)), mass, positives, self.places, _SLIGHT_PULL))[self.step]
+
+    def monotone(self, outcome: Floats, weight: Floats, high_is_positive: bool) -> Floats:
+        """The closest chances that never fall as the score gets more positive."""
+        order = slice(None, None, 1 if high_is_positive else -1)
+        mass, positives = (totals[order] for totals in self._totals(outcome, weight))
+        return rising_rates(positives, mass)[order][self.step]
 
     def _totals(self, outcome: Floats, weight: Floats) -> tuple[Floats, Floats]:
         """The weight of all cases and of the positives, by step."""

@@ -52,12 +52,13 @@ class Searcher:
         selections: Mapping[str, Sequence[Selection]],
         class_scale: Floats,
         predicted: Floats | None,
+        high_is_positive: bool,
     ) -> None:
         """`predicted` is each row's probability of a positive, if the scores are probabilities."""
         self._rows, self._selections = rows, selections
         scale = class_scale[rows.outcome.astype(np.int64)]
         self._weight, self._weight_squared = rows.weight * scale, rows.weight_squared * scale**2
-        self._predicted = predicted
+        self._predicted, self._high_is_positive = predicted, high_is_positive
         self._steps = ScoreSteps.of(
             rows.score if predicted is None else predicted, is_probability=predicted is not None
         )
@@ -94,11 +95,15 @@ class Searcher:
     def _chances(self, weight: Floats) -> Floats:
         return self._steps.fitted(self._rows.outcome, weight)
 
-    def may_hide_a_group(self) -> bool:
-        """Whether the fit has bent far from the probabilities, as it does to follow a group with scores of its own."""
+    def _claimed(self, weight: Floats) -> Floats:
+        """Probabilities claim their own values, and other scores only their order."""
         if self._predicted is None:
-            return False
-        bend = logit(self._residuals.chance) - logit(self._steps.levelled(self._rows.outcome, self._weight))
+            return self._steps.monotone(self._rows.outcome, weight, self._high_is_positive)
+        return self._steps.levelled(self._rows.outcome, weight)
+
+    def may_hide_a_group(self) -> bool:
+        """Whether the fit has bent far from what the scores claim, as it does to follow a group with its own scores."""
+        bend = logit(self._residuals.chance) - logit(self._claimed(self._weight))
         is_far = np.abs(bend) > math.log(GROSS_ODDS) * 2 / 3
         return bool(self._weight[is_far].sum() >= SMALLEST_SHARE * self._weight.sum())
 
@@ -236,7 +241,7 @@ class Searcher:
 
 
 class GrossErrorSearcher(Searcher):
-    """Tests against the probabilities themselves, for groups that are so misjudged that no other case scores alike.
+    """Tests against what the scores claim, for groups that are so misjudged that no other case scores alike.
 
     Such errors are plain to see, so this search adds next to nothing to the chance of a false alarm.
     """
@@ -246,8 +251,14 @@ class GrossErrorSearcher(Searcher):
     def _chances(self, weight: Floats) -> Floats:
         """Kept away from 0 and 1, or a single case would refute a probability that was only rounded."""
         rate = np.average(self._rows.outcome, weights=weight)
-        chances = self._steps.levelled(self._rows.outcome, weight)
-        return chances.clip(rate * _LEAST_CHANCE, 1 - (1 - rate) * _LEAST_CHANCE)
+        return self._claimed(weight).clip(rate * _LEAST_CHANCE, 1 - (1 - rate) * _LEAST_CHANCE)
+
+    def _is_material(self, members: Mask, chance: Floats, direction: float) -> bool:
+        """Most of the gap must remain without those bounds, or a group that is rightly called safe would fail."""
+        residuals = self._residuals
+        unbounded = residuals.weight[members] @ (self._rows.outcome - self._claimed(residuals.weight))[members]
+        is_real = direction * unbounded >= abs(residuals.gap[members].sum()) / 2
+        return bool(is_real) and super()._is_material(members, chance, direction)
 
 
 def _touch(first: Selection, second: Selection) -> bool:

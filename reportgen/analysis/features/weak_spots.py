@@ -41,7 +41,7 @@ class SpotFinder:
             return [], None
         codes = {name: (self._code(name), len(self.inputs[name].shown.cells)) for name in selections}
         rows = joint_bands(self.counter, codes, [round(size) for size in sizes])
-        task = rows, selections, self.class_scale, self._probabilities(rows.score)
+        task = rows, selections, self.class_scale, self._probabilities(rows.score), self.model.positive_when == "high"
         searcher = Searcher(*task)
         detectable = searcher.detectable_share()
         searchers = [GrossErrorSearcher(*task), searcher] if searcher.may_hide_a_group() else [searcher]

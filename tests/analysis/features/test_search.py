@@ -65,6 +65,22 @@ def test_a_group_so_misjudged_that_no_other_case_scores_alike_is_found(wrong):
     assert set(members(frame, spot).index) == set(frame[frame.phone == "mobile"].index)
 
 
+@pytest.mark.parametrize(("sign", "positive_when"), [(1, "high"), (-1, "low")])
+def test_such_a_group_is_found_from_the_order_of_the_scores_alone(sign, positive_when):
+    frame = customers(odds=1)
+    is_unscored = (frame.phone == "none") & (frame.age > 60)
+    frame["phone"], frame["p"] = frame.phone.mask(is_unscored, "unknown"), sign * frame.p.mask(is_unscored, 0)
+    spot = spots(frame, model={"scale": "score", "positive_when": positive_when})[0]
+    assert set(members(frame, spot).index) == set(frame[is_unscored].index)
+
+
+@pytest.mark.parametrize("scale", ["probability", "score"])
+def test_a_group_that_is_rightly_scored_below_all_others_is_no_weak_spot(scale):
+    frame = customers(odds=1)
+    frame.loc[frame.phone == "mobile", ["y", "p"]] = 0, 1e-6
+    assert spots(frame, model={"scale": scale}) == []
+
+
 def test_the_rate_elsewhere_is_that_of_the_other_cases_alone():
     frame = customers(20_000, odds=1)
     frame["p"] = frame.p.mask(frame.phone == "mobile", frame.p / 4)
