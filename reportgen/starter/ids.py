@@ -45,8 +45,7 @@ def add_id(survey: Survey, answers: Answers, plan: Plan, case_id: Sample | None)
     if case_id and (answers.id or _identifies_cases(survey, plan, case_id)):
         plan.columns["id"] = case_id.name
         return
-    if not answers.id:
-        _refuse_copies(survey)
+    _refuse_copies(survey)
     if case_id and case_id.words & naming.ID and len(case_id.filled) >= _MANY and all(map(str.strip, case_id.cells)):
         plan.columns["cluster"] = case_id.name
 
@@ -72,7 +71,7 @@ def _refuse_copies(survey: Survey) -> None:
     if copies > 1:
         raise ReportgenError(
             f"Every row of {survey.name} comes {copies} times, so each case would be counted {copies} times. "
-            "Remove the repeats. If they are different cases, give --id none."
+            "Remove the repeats. If they are different cases, add a column that tells them apart, such as an id."
         )
 
 

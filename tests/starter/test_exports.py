@@ -281,7 +281,8 @@ def test_a_file_that_holds_itself_three_times_is_refused(case_id, said):
     content = csv(*[{**case_id, "y": Y, "p": P}] * 3)
     with pytest.raises(ReportgenError, match=said):
         config_for(content)
-    assert results_for(content, id="none")[0].rows == 3 * ROWS
+    with pytest.raises(ReportgenError, match="comes 3 times"):
+        config_for(content, id="none")
 
 
 def test_a_customer_number_is_the_id_and_no_input():

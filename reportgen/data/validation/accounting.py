@@ -27,6 +27,7 @@ def account_of(checked: Checked, joined: Joined, inputs: list[Input], where: Map
     excluded_cases = {reason: cases[reason] for reason in reasons if cases[reason]}
     days = checked.levels.get("the_day")
     cluster = next((need for need in checked.needs if need.role == "cluster"), None)
+    rows_by_outcome = list((checked.rows_by_outcome or {}).values())
     return Account(
         read=rows.total(),
         used=rows[None],
@@ -44,7 +45,7 @@ def account_of(checked: Checked, joined: Joined, inputs: list[Input], where: Map
         cluster_column=cluster.column if cluster else None,
         clusters=_clusters(checked) if cluster else None,
         score_codes=_score_codes(checked),
-        mixtures=[] if "the_period" in checked.values else mixtures_in(checked.main),
+        mixtures=[] if "the_period" in checked.values else mixtures_in(checked.main, rows_by_outcome),
     )
 
 

@@ -19,6 +19,7 @@ from reportgen.data.sql import Engine, first_of, select
 from reportgen.data.validation import confidence
 from reportgen.data.validation.accents import check_accents
 from reportgen.data.validation.copies import check_copied_files
+from reportgen.data.validation.doubling import check_doubled_files
 from reportgen.data.validation.folds import check_one_fold_each
 from reportgen.data.validation.joins import Joined, check_ids, join
 from reportgen.data.validation.ranges import Spread, check_numbers, within_range
@@ -211,8 +212,12 @@ def _count_each_case_once(checked: Checked, problems: list[Problem]) -> None:
     meanings = {alias: sql if not sql.lstrip("-").isdigit() else f"({sql} + 0)" for alias, sql in meanings.items()}
     meanings |= {need.alias: need.alias for need in main.needs if need.role in ("id", "cluster", "category")}
     id_need = next((need for need in main.needs if need.role == "id"), None)
+    has_clusters = any(need.role == "cluster" for need in main.needs)
     if id_need is None:
         check_copied_files(main, meanings, problems)
+        # The rows of a cluster may well be equal, and the intervals allow for that.
+        if not (problems or has_clusters):
+            check_doubled_files(main, meanings, problems)
     elif ids_repeat(main, id_need, problems):
         check_one_fold_each(main, problems)
         if not problems:
@@ -220,7 +225,7 @@ def _count_each_case_once(checked: Checked, problems: list[Problem]) -> None:
         # An unused column, such as the time of the export, cannot make two files' rows for one id and day differ.
         if "the_day" in meanings and not problems:
             check_copied_files(main, meanings, problems)
-        if not any(need.role == "cluster" for need in main.needs):
+        if not has_clusters:
             checked.needs.append(replace(id_need, role="cluster", alias="the_cluster"))
             checked.values["the_cluster"] = ID
 

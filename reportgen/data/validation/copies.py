@@ -69,7 +69,7 @@ def check_copied_files(staged: Staged, values: Mapping[str, str], problems: list
     if len(staged.casts) < 2:
         return
     problem, is_coarse = _first_overlap(staged, values)
-    if problem is None and is_coarse and _is_cheap_to_read_again(staged):
+    if problem is None and is_coarse and is_cheap_to_read_again(staged):
         # Columns that the config does not use, such as an account number, may show what coarse scores cannot.
         rows, aliases = whole_rows(staged, _MAX_OTHER_COLUMNS)
         if aliases:
@@ -81,7 +81,7 @@ def check_copied_files(staged: Staged, values: Mapping[str, str], problems: list
         problems.append(problem)
 
 
-def _is_cheap_to_read_again(staged: Staged) -> bool:
+def is_cheap_to_read_again(staged: Staged) -> bool:
     return staged.count() <= MAX_ROWS_READ_AGAIN and not any(cast.table.is_workbook for cast in staged.casts)
 
 

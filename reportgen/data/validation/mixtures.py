@@ -3,7 +3,7 @@
 The column that shows this is seldom in the config, so the files' other columns are looked at.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from reportgen.config.models import SCALE_TOPS
 from reportgen.core.cases import Mixture
@@ -16,33 +16,42 @@ from reportgen.data.parsing.staging import Staged
 from reportgen.data.spelling import MISSING, fold
 from reportgen.data.sql import select, union
 from reportgen.data.tables import Table
+from reportgen.data.validation.stacking import MAX_MODELS, may_be_stacked, stacking_column
 
 _CLEAR = 2.5
 """In standard errors."""
 _FIRST_ROWS = 200
 _MAX_COLUMNS = 200
-_MAX_MODELS = 30
 _FEWEST_ROWS_OF_A_MODEL = 10
+_MAX_IDS_TRIED = 3
 _ROWS_CHEAP_TO_READ_AGAIN = 20_000
+_CELLS_CHEAP_TO_SCAN = 1_000_000
 _HINTS = naming.MODEL | TRAINING | HELD_OUT | naming.word_set("split set subset sample partition dataset role")
 
 
-def mixtures_in(staged: Staged) -> list[Mixture]:
+def mixtures_in(staged: Staged, rows_by_outcome: Collection[int]) -> list[Mixture]:
     if not isinstance(staged.engine, DuckDBEngine) or not staged.casts:
         return []
     names = _other_columns(staged)
-    high_scores = _never_under_half(staged) if names else []
-    is_costly = staged.casts[0].table.with_every_column and staged.count() > _ROWS_CHEAP_TO_READ_AGAIN
-    if not names or (is_costly and not high_scores and not any(words_in(name) & _HINTS for name in names)):
+    if not names:
+        return []
+    high_scores, size, first_table = _never_under_half(staged), staged.count(), staged.casts[0].table
+    is_costly = first_table.with_every_column and size > _ROWS_CHEAP_TO_READ_AGAIN
+    cells_in_all = (size + staged.filtered) * len(first_table.columns)
+    is_suspect = may_be_stacked(staged, rows_by_outcome, not is_costly and cells_in_all <= _CELLS_CHEAP_TO_SCAN)
+    if is_costly and not (is_suspect or high_scores or any(words_in(name) & _HINTS for name in names)):
         return []
     tables = [cast.table.with_every_column() if cast.table.with_every_column else cast.table for cast in staged.casts]
     cells = ", ".join(_text(staged, tables[0], name) for name in names)
     first_rows = staged.engine.rows(f"select {cells} from {tables[0].relation} limit {_FIRST_ROWS}")
     ids = [name for name in names if words_in(name) & naming.ID and not words_in(name) & naming.MODEL]
     mixtures: list[Mixture] = []
-    for name, first_cells in zip(names, zip(*first_rows, strict=True), strict=False):
-        values = {cell for cell in first_cells if cell.strip()}
-        if not 0 < len(values) <= _MAX_MODELS:
+    first_values = {
+        name: {cell for cell in first_cells if cell.strip()}
+        for name, first_cells in zip(names, zip(*first_rows, strict=True), strict=False)
+    }
+    for name, values in first_values.items():
+        if not 0 < len(values) <= MAX_MODELS:
             continue
         if naming.names_parts(values) or is_part(name, TRAINING | HELD_OUT):
             mixtures += _training_rows(staged, tables, name)
@@ -50,6 +59,8 @@ def mixtures_in(staged: Staged) -> list[Mixture]:
             mixtures += _stacked_models(staged, tables, name, next(iter(ids), None))
         elif len(values) <= 2 and high_scores and not any(mixture.model for mixture in mixtures):
             mixtures += _confidences(staged, tables, name, high_scores)
+    if is_suspect and not any(mixture.kind == "stacked_models" for mixture in mixtures):
+        mixtures += _stacked_under_any_name(staged, tables, first_values, ids)
     return mixtures
 
 
@@ -121,9 +132,9 @@ def _stacked_models(staged: Staged, tables: Sequence[Table], name: str, id_name:
     """Each model has the same cases: the same ids, or without any the same number of each outcome."""
     has_outcome = any(need.role == "outcome" for need in staged.needs)
     outcomes = "sum(hash(the_outcome))" if has_outcome else "0"
-    query = f"select count(*), {outcomes} from {_rows(staged, tables, part=name)} group by part limit {_MAX_MODELS + 1}"
+    query = f"select count(*), {outcomes} from {_rows(staged, tables, part=name)} group by part limit {MAX_MODELS + 1}"
     parts = staged.engine.rows(query)
-    if not 1 < len(parts) <= _MAX_MODELS or min(parts)[0] < _FEWEST_ROWS_OF_A_MODEL:
+    if not 1 < len(parts) <= MAX_MODELS or min(parts)[0] < _FEWEST_ROWS_OF_A_MODEL:
         return
     is_stacked = has_outcome and len(set(parts)) == 1
     if id_name:
@@ -135,3 +146,17 @@ def _stacked_models(staged: Staged, tables: Sequence[Table], name: str, id_name:
         is_stacked = is_stacked or (pairs == total and total > 0.9 * cases * len(parts))
     if is_stacked:
         yield Mixture("stacked_models", name, parts=len(parts))
+
+
+def _stacked_under_any_name(
+    staged: Staged, tables: Sequence[Table], first_values: Mapping[str, set[str]], ids: Sequence[str]
+) -> Iterator[Mixture]:
+    """A column with few values in the first rows may name the models, and one with many may name the cases."""
+    few = [name for name, values in first_values.items() if len(values) <= MAX_MODELS]
+    many = sorted(first_values.keys() - few, key=lambda name: (name not in ids, -len(first_values[name]), name))
+    parts = {f"part{position}": name for position, name in enumerate(few)}
+    case_ids = {f"case_id{position}": name for position, name in enumerate(many[:_MAX_IDS_TRIED])}
+    rows = _rows(staged, tables, **parts, **case_ids)
+    if parts and (stacked := stacking_column(staged, rows, list(parts), list(case_ids))):
+        alias, models = stacked
+        yield Mixture("stacked_models", parts[alias], parts=models)

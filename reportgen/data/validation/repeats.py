@@ -11,7 +11,7 @@ from reportgen.data.spelling import MISSING, fold
 from reportgen.data.sql import first_repeat, group, select, union
 from reportgen.data.tables import Column, Table
 
-_MAX_COMPARED_COLUMNS = 200
+MAX_COMPARED_COLUMNS = 200
 _PLACES_IN_A_FILE = 10**12
 _ROW_NUMBERS = re.compile(r"|unnamed: [0-9]+|__index_level_[0-9]+__")
 """The names under which R and pandas write their row numbers, which do not make two rows different."""
@@ -38,7 +38,7 @@ def check_copied_rows(staged: Staged, need: ColumnSpec, values: Mapping[str, str
     if not engine.rows(first_repeat(values.values(), staged.relation)):
         return
     # Only now is it worth reading the other columns, one of which may tell the rows apart, as a month would.
-    rows, other_aliases = whole_rows(staged, _MAX_COMPARED_COLUMNS)
+    rows, other_aliases = whole_rows(staged, MAX_COMPARED_COLUMNS)
     keys = [f"{sql} as key_{alias}" for alias, sql in values.items()] + other_aliases
     totals = ["count(*) - 1 as surplus", "min(place) as first_place", "max(place) as last_place"]
     copies = f"({group(keys, totals, f'{rows} where {staged.selection}')} having count(*) > 1) as copies"
@@ -47,7 +47,7 @@ def check_copied_rows(staged: Staged, need: ColumnSpec, values: Mapping[str, str
     if not first_copy:
         return
     repeated_id, first_place, last_place, surplus = first_copy[0]
-    (first_file, first_row), (last_file, last_row) = _located(staged, first_place), _located(staged, last_place)
+    (first_file, first_row), (last_file, last_row) = located(staged, first_place), located(staged, last_place)
     original = "another row"
     if first_row:
         original = f"row {first_row}" if first_file == last_file else f"row {first_row} of {first_file}"
@@ -85,7 +85,7 @@ def _other_columns(table: Table, read_in_full: set[str]) -> dict[Sequence[object
     }
 
 
-def _located(staged: Staged, place: int) -> tuple[str, int | None]:
+def located(staged: Staged, place: int) -> tuple[str, int | None]:
     file, position = divmod(int(place), _PLACES_IN_A_FILE)
     table = staged.casts[file].table
     return table.name, table.locate([position])[0] if table.locate else None
