@@ -1,3 +1,4 @@
+import csv
 import gzip
 import hashlib
 import io
@@ -5,6 +6,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -16,8 +18,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from reportgen.config import load_config
+from reportgen.config.sources import File
 from reportgen.data import NoFilesError, input_files, open_dataset
+from reportgen.data.engines.duckdb_engine import DuckDBEngine
 from reportgen.data.readers import workbook_xml
+from reportgen.data.readers.delimited import read_delimited
+from reportgen.data.readers.text import text_file
 from tests.data.reading import BASE, levels
 
 CLEAN = "y,s,g\n1,0.9,Zürich\n0,0.25,NA\n1,0.5,€–\n"
@@ -251,3 +257,24 @@ def test_a_lone_empty_row_is_skipped_wherever_it_stands(read, separator, end, sh
     text += row.replace("x", "x" * (2**18 + shift - len(text) - len(row) + 1)) + separator * 2 + end + row
     account = read.account(text)
     assert (account.read, account.used) == (29_002, 29_002)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("other", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("cell", ["x", "x{0}y{0}z"])
+def test_a_name_that_holds_another_separator_does_not_split_the_file(tmp_path, separator, other, cell):
+    name = other.join("abc")
+    with (tmp_path / "d.csv").open("w", newline="") as file:
+        rows = [["y", "s", name], [1, 0.5, cell.format(other)], [0, 0.25, cell.format(other)]]
+        csv.writer(file, delimiter=separator).writerows(rows)
+    # `init` does not know yet which columns it wants.
+    for wanted in ({"y", "s"}, set()):
+        with closing(DuckDBEngine("d")) as duck:
+            found = read_delimited(
+                duck, text_file("d", tmp_path / "d.csv", None), File(path="d.csv"), wanted, careful=False
+            )
+            assert duck.rows(f"select cell0, cell1 from {found.relation}") == [("1", "0.5"), ("0", "0.25")]
+
+
+def test_decimal_commas_and_a_comma_in_a_name_do_not_outweigh_semicolons(read):
+    assert read.scores("y;s;cost, net, in euros\n1;0,5;1,25\n0;0,25;3,5\n") == [0.5, 0.25]

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from reportgen.data.tables import Table
 _TAIL_BYTES = 1 << 16
 _SCAN_BYTES = 1 << 18
 _RAGGED_SHOWN = 5
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 20, 5_000
 _ANY_SEPARATOR = re.compile(f"[{''.join(SEPARATORS.values())}]")
 
 
@@ -70,14 +70,20 @@ def read_delimited(
 
 
 def _separator(name: str, lines: Sequence[str], wanted: Collection[str], header_row: int | None) -> str:
-    """The separator of the header line, where decimal commas and free text cannot mislead."""
+    """One of those in the header line, so that decimal commas and free text cannot mislead."""
+    if not lines:
+        return ","
     rough = [(number, _ANY_SEPARATOR.split(line.replace('"', ""))) for number, line in enumerate(lines, 1)]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS.values())
-    with suppress(csv.Error, IndexError):
-        line = lines[grids.find_header(name, rough, wanted, header_row or None)[0] - 1]
-        return sniffer.sniff(line[:5000], "".join(sniffer.preferred)).delimiter
-    return ","
+    start = grids.find_header(name, rough, wanted, header_row or None)[0] - 1
+    sample = [line[:_SAMPLE_CHARACTERS] for line in lines[start : start + _SAMPLE_LINES]]
+
+    def fit(separator: str) -> tuple[int, int, int]:
+        """A name may hold another separator. Ours gives the wanted names, divides the rows and parts their numbers."""
+        header, *rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in sample)
+        numbers = sum(grids.looks_like_number(cell) for cells in rows for cell in cells)
+        return grids.hits(header, wanted), sum(len(cells) > 1 for cells in rows), numbers
+
+    return max((separator for separator in SEPARATORS.values() if separator in sample[0]), key=fit, default=",")
 
 
 def _rows(name: str, lines: Iterable[str], separator: str, skipped: int = 0, strict: bool = False) -> Iterator[Row]:

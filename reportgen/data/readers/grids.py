@@ -32,6 +32,10 @@ def is_empty(cells: Iterable[str]) -> bool:
     return not "".join(cells).strip(" \t\x1a")
 
 
+def looks_like_number(cell: str) -> bool:
+    return re.fullmatch("[-0-9.,% ]+", cell) is not None
+
+
 def hits(cells: Iterable[str], wanted: Collection[str]) -> int:
     """How many of the wanted names, which are folded, stand in these cells."""
     return len({fold(cell) for cell in cells}.intersection(wanted))
@@ -74,7 +78,7 @@ def _first_full(head: Sequence[Row]) -> Row:
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
     usual = max(sorted(set(filled), reverse=True), key=filled.count)
     first = next(position for position, count in enumerate(filled) if count >= usual)
-    has_numbers = any(re.fullmatch("[-0-9.,% ]+", cell) for cell in head[first][1])
+    has_numbers = any(map(looks_like_number, head[first][1]))
     if not (first and has_numbers):
         return head[first]
     above = head[first - 1][1]
