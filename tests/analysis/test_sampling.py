@@ -57,7 +57,9 @@ def test_scaling_every_weight_changes_no_figure_and_no_interval(frame):
 
 @pytest.mark.parametrize("key", ["auc", "recall", "precision", "mcc", "brier", "calibration_slope"])
 def test_repeating_each_case_within_its_cluster_adds_no_certainty(frame, key):
-    repeated = pd.concat([frame.assign(who=range(len(frame)))] * 4)
+    repeated = pd.concat(
+        [frame.assign(who=range(len(frame)), serial=len(frame) * visit + frame.index) for visit in range(4)]
+    )
     once = width(evaluate(frame), key)
     assert width(evaluate(repeated, columns={"cluster": "who"}), key) == pytest.approx(once, rel=0.02)
     assert width(evaluate(repeated), key) == pytest.approx(once / 2, rel=0.03)

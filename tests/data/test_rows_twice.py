@@ -64,6 +64,7 @@ HONEST = {
     "round counts": rows(digits=1).drop_duplicates().pipe(lambda kinds: kinds.loc[kinds.index.repeat(10)]),
     "a rounded table": rows(3000, 2).pipe(lambda frame: frame.loc[frame.index.repeat(2)]).sort_values(["s", "y"]),
     "alternating": pd.DataFrame({"y": [0, 1] * 150, "s": [0.2, 0.4, 0.6] * 100}),
+    "replicates": pd.concat([rows(60)] * 5),
     "told apart": pd.concat([rows(), rows()]).assign(account=range(600)),
     "a resample": rows().sample(900, replace=True, random_state=0),
 }

@@ -335,11 +335,11 @@ def test_outcomes_that_roll_out_of_their_file_do_not_turn_negative(site):
 
 def test_a_restated_period_keeps_the_record_that_it_had(site):
     frame = monthly(5, 600)
-    deliver(site, pd.concat([frame, *[frame[frame["day"].str.startswith("2025-04")]] * 2]))
+    deliver(site, pd.concat([frame, frame[frame["day"].str.startswith("2025-04")][:200]]))
     watch(site, "2025-05")
     deliver(site, frame)
     watch(site, "2025-05")
     watch(site, "2025-05")
     stored = history.read(site / "out", "month")
     assert stored.periods["2025-04"].rows == 600
-    assert {name: [record.rows for record in old] for name, old in stored.replaced.items()} == {"2025-04": [1800]}
+    assert {name: [record.rows for record in old] for name, old in stored.replaced.items()} == {"2025-04": [800]}

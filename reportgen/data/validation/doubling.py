@@ -96,18 +96,22 @@ def first_keys(staged: Staged, key: str, start: int, most: int) -> Keys:
 
 
 def _copies(keys: Keys, varied: int) -> int:
-    """How many times over the rows are there: in any order if most would otherwise be unique, or else in one order."""
+    """How many times over the rows are there: in any order if most would otherwise be unique, or else in one order.
+
+    Each further copy calls for `varied` more rows, since many copies of a few rows are what a balanced design has.
+    """
     counts = np.unique(keys, return_counts=True)[1]
     divisor = int(np.gcd.reduce(counts))
     if divisor < 2:
         return 1
-    if len(counts) >= varied and np.mean(counts == divisor) > 0.5:
+    if len(counts) >= varied * (divisor - 1) and np.mean(counts == divisor) > 0.5:
         return divisor
     # The shortest stretch that repeats is the one to judge, since alternating rows are no evidence however many.
     for copies in (parts for parts in range(divisor, 1, -1) if divisor % parts == 0):
         stretches = keys.reshape(copies, -1)
         if (stretches == stretches[0]).all():
-            return copies if np.count_nonzero(stretches[0, 1:] != stretches[0, :-1]) >= varied else 1
+            changes = np.count_nonzero(stretches[0, 1:] != stretches[0, :-1])
+            return copies if changes >= varied * (copies - 1) else 1
     return 1
 
 
