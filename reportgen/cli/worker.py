@@ -87,7 +87,7 @@ class Worker(ExitStack):
             import_module(module)
         # These read files on their first call.
         import_module("reportgen.formats").Formats("en_GB").number(1000)
-        import_module("reportgen.evaluation.record").software_versions()
+        import_module("reportgen.evaluation.software").software_versions()
         if self._makes_pdf:
             with suppress(ReportgenError):
                 import_module("reportgen.outputs.renderer").warm_up()

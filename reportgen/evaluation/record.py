@@ -1,9 +1,7 @@
 """What an auditor needs to make the report again."""
 
 import hashlib
-import platform
 import re
-from functools import cache
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -14,10 +12,9 @@ from reportgen.config.root import Key, Origin
 from reportgen.config.sources import is_object_address
 from reportgen.core import clock
 from reportgen.core.cases import Input
+from reportgen.evaluation.software import software_versions
 from reportgen.results.record import Record
-from reportgen.version import VERSION
 
-LIBRARIES = ["duckdb", "numpy", "scipy", "matplotlib", "jinja2", "babel", "weasyprint"]
 WITHHELD = "(withheld)"
 _ADDRESS_KEYS = {"url", "spark"}
 _SOURCE_KEYS = {*_ADDRESS_KEYS, "query", "password_env"}
@@ -52,16 +49,6 @@ def extended_files(origin: Origin) -> list[Input]:
         Input(name, config_digest(parent), len(parent.content))
         for name, parent in zip(names, origin.extended, strict=True)
     ]
-
-
-@cache
-def software_versions() -> dict[str, str]:
-    """The operating system stands for Pango and the fonts, which also shape a PDF."""
-    from importlib.metadata import version
-
-    system = " ".join(filter(None, [platform.system(), platform.machine(), *platform.libc_ver()]))
-    libraries = {name: version(name) for name in LIBRARIES}
-    return {"reportgen": VERSION, "python": platform.python_version(), **libraries, "system": system}
 
 
 def config_digest(origin: Origin) -> str:

@@ -11,7 +11,8 @@ from reportgen.config.portfolio import AnyConfig
 from reportgen.core.errors import InputError, Problem, quoted
 from reportgen.core.progress import Progress
 from reportgen.evaluation.pipeline import evaluate
-from reportgen.evaluation.record import config_digest, record_of, software_versions
+from reportgen.evaluation.record import config_digest, record_of
+from reportgen.evaluation.software import software_versions
 from reportgen.portfolio.checking import check_pack
 from reportgen.results import history
 from reportgen.results.evaluation import Evaluation

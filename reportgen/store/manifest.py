@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.core.errors import InputError
-from reportgen.evaluation.record import software_versions
+from reportgen.evaluation.software import software_versions
 from reportgen.outputs.documents import FORMATS
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.migrations import FileFormat

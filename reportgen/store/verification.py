@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reportgen.config.email import Email
 from reportgen.core.errors import OutputError
-from reportgen.evaluation.record import software_versions
+from reportgen.evaluation.software import software_versions
 from reportgen.outputs.documents import FORMATS, Documents
 from reportgen.store.folder import pdf_as_written
 from reportgen.store.manifest import Manifest, Stamp, format_of, is_editable, software_digest

@@ -6,6 +6,9 @@ from contextlib import closing
 import pytest
 
 import reportgen
+from reportgen.evaluation.software import software_versions
+from reportgen.outputs import renderer
+from reportgen.outputs.renderer import archival
 from tests.store.steps import BRIEF, build, edit, monitor, verify
 from tests.support import monthly, project, scored
 
@@ -89,3 +92,27 @@ def test_a_monitoring_folder_points_to_its_latest_period(tmp_path):
     monitor(project(tmp_path, cases, columns={"date": "day"}, **BRIEF))
     with pytest.raises(reportgen.InputError, match=r"such as .*2026-01"):
         verify(tmp_path / "out")
+
+
+def test_a_pdf_that_another_pango_drew_is_not_called_different(config, monkeypatch):
+    def with_other_bytes(document, identifier, finish):
+        document.metadata.generator = "another build"
+        return archival(document, identifier, finish)
+
+    with monkeypatch.context() as patch:
+        patch.setitem(software_versions(), "pango", "1.44.0")
+        patch.setattr(renderer, "archival", with_other_bytes)
+        build(config, "pdf,json")
+    verification = verify(config.parent / "out")
+    assert verification.differences == []
+    assert "Whether report.pdf shows these figures: other software made it" in " ".join(verification.not_checked)
+
+
+def test_the_recorded_pango_and_harfbuzz_are_those_that_weasyprint_has_loaded():
+    renderer.library()
+    from weasyprint.text.ffi import harfbuzz, pango
+
+    major, minor, patch = map(int, software_versions()["pango"].split("."))
+    assert pango.pango_version() == major * 10_000 + minor * 100 + patch
+    major, minor, patch = map(int, software_versions()["harfbuzz"].split()[0].split("."))
+    assert harfbuzz.hb_version_atleast(major, minor, patch) and not harfbuzz.hb_version_atleast(major, minor, patch + 1)
