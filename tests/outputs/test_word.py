@@ -20,7 +20,7 @@ from reportgen.outputs.word.body import word_document
 from reportgen.outputs.word.columns import fitted
 from reportgen.outputs.word.pictures import bitmap_of
 from tests.outputs.conftest import MARKUP
-from tests.support import evaluate, project, scored
+from tests.support import ROOT, evaluate, project, scored
 
 
 def opened(content):
@@ -56,7 +56,8 @@ def test_sections_are_headings_that_the_contents_field_lists(document):
     headings = [paragraph.text for paragraph in styled(document, "Heading 1")]
     assert styled(document, "Title")[0].text == "Made-up model"
     assert any(re.fullmatch(r"\d+\sWhere did the data come from\?", heading) for heading in headings)
-    assert [paragraph.text.strip() for paragraph in styled(document, "toc 1")] == headings
+    [listed] = [table.cell(0, 0) for table in document.tables if table.cell(0, 0).text.startswith("Contents")]
+    assert [paragraph.text.strip() for paragraph in styled(listed, "toc 1")] == headings
     body = document.element.body
     [contents] = body.xpath(".//w:instrText[starts-with(., ' TOC ')]")
     assert contents.nsmap["w15"].endswith("/2012/wordml")
@@ -141,14 +142,32 @@ def test_an_svg_is_drawn_without_the_files_that_it_names(tmp_path):
     assert Image.open(io.BytesIO(bitmap.content)).getpixel((9, 9)) == (0, 0, 255, 255)
 
 
-def test_libreoffice_numbers_the_pages_and_the_contents(report, tmp_path):
+@pytest.fixture(scope="module")
+def in_libreoffice(report, tmp_path_factory):
+    """The text of each page, for the report and for the example with the fullest page one."""
     if not shutil.which("soffice") and not os.environ.get("REPORTGEN_REQUIRE_SERVICES"):
         pytest.skip("LibreOffice is not installed")
-    (tmp_path / "report.docx").write_bytes(report.to_bytes("docx"))
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", "report.docx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=200)
-    pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "report.pdf").pages]
+    folder = tmp_path_factory.mktemp("libreoffice")
+    reports = {"report": report, "scorecard": reportgen.evaluate(ROOT / "configs/scorecard.yaml")}
+    for name, made in reports.items():
+        (folder / f"{name}.docx").write_bytes(made.to_bytes("docx"))
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "pdf", *(f"{name}.docx" for name in reports)]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=200)
+    pages = {name: pypdf.PdfReader(folder / f"{name}.pdf").pages for name in reports}
+    return {name: [" ".join(page.extract_text().split()) for page in pages[name]] for name in reports}
+
+
+def test_page_one_fits_on_one_page_in_libreoffice(in_libreoffice):
+    first, second, *_ = in_libreoffice["scorecard"]
+    worries = first.partition("What should worry us?")[2]
+    assert worries.count("(section ") == 4
+    assert "Contents 1 Does it meet the criteria?" in second
+    assert "(section " not in second.partition("Contents")[0]
+
+
+def test_libreoffice_numbers_the_pages_and_the_contents(report, in_libreoffice):
+    pages = in_libreoffice["report"]
     for number, page in enumerate(pages, 1):
         assert f"Report {report.evaluation.id} Page {number} of {len(pages)}" in page
         assert "Confidential · Draft" in page

@@ -2,9 +2,9 @@
 
 import io
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count, pairwise, zip_longest
-from typing import TypeGuard
 
 from docx.document import Document
 from docx.shared import Pt
@@ -12,6 +12,7 @@ from docx.shared import Pt
 from reportgen.charts.gallery import Gallery
 from reportgen.document import blocks as b
 from reportgen.outputs.archive import unzipped, zipped
+from reportgen.outputs.word.arranging import Arranged, Beside, Pair, opens_a_section, paired, with_page_one_split
 from reportgen.outputs.word.frame import add_running_text, empty_document, set_properties, text_area
 from reportgen.outputs.word.markup import (
     STATUS_COLOURS,
@@ -44,13 +45,10 @@ _DEEPEST_LIST = 8
 _MOST_FORMS_ON_A_PAGE = 2
 _TALLEST_PICTURE = 0.8
 """As a share of the page."""
+_GUTTER = 12
+"""Between text and the chart beside it, in points."""
 _FIRST_ID = 10_000
 """Of pictures and bookmarks, clear of any in a house template's header."""
-
-
-@dataclass(frozen=True)
-class _Pair:
-    figures: tuple[b.Figure, b.Figure]
 
 
 def word_document(results: Results, blocks: list[b.Block], gallery: Gallery) -> bytes:
@@ -58,7 +56,8 @@ def word_document(results: Results, blocks: list[b.Block], gallery: Gallery) -> 
     styles = Styles(document, results.look.accent)
     set_properties(document, results.title, results.id, results.date)
     add_running_text(document, styles, results.look, results.title, results.id)
-    document.element.body[:0] = _BodyWriter(document, styles, b.outline(blocks), gallery).write(blocks, Setting())
+    writer = _BodyWriter(document, styles, b.outline(blocks), gallery)
+    document.element.body[:0] = writer.write(with_page_one_split(blocks), Setting())
     buffer = io.BytesIO()
     document.save(buffer)
     return zipped(unzipped(buffer.getvalue()))
@@ -74,26 +73,31 @@ class _BodyWriter:
         self._ids = count(_FIRST_ID)
         self._starting_a_page = _after_the_signatures(outline)
 
-    def write(self, blocks: list[b.Block], setting: Setting) -> list[Element]:
+    def write(self, blocks: Sequence[Arranged], setting: Setting) -> list[Element]:
         """`setting` is that of a plain paragraph in this place."""
-        elements, laid_out, forms_to_keep = [], _paired(blocks), 0
+        elements, laid_out, forms_to_keep = [], paired(blocks), 0
         for block, following in zip_longest(laid_out, laid_out[1:]):
-            if _opens_a_section(block):
+            if opens_a_section(block):
                 forms_to_keep = _MOST_FORMS_ON_A_PAGE if block.anchor == "approval" else 0
             elif isinstance(block, b.Table) and block.is_form:
                 forms_to_keep -= 1
             has_note = isinstance(block, b.Table) and isinstance(following, b.Paragraph) and following.role == "note"
             # Signatures stay on one page with what is being decided.
-            is_kept = has_note or (forms_to_keep > 0 and following is not None and not _opens_a_section(following))
+            is_kept = has_note or (forms_to_keep > 0 and following is not None and not opens_a_section(following))
             elements += self._block(block, replace(setting, keep_with_next=True) if is_kept else setting)
         return elements
 
-    def _block(self, block: b.Block | _Pair, setting: Setting) -> list[Element]:
+    def _block(self, block: Arranged, setting: Setting) -> list[Element]:
         match block:
-            case _Pair():
+            case Pair():
                 width = (setting.cell_width or self._width) / 2
                 in_cell = replace(setting, cell_width=width - 2 * CELL_PADDING)
                 return self._tables.side_by_side([self._figure(figure, in_cell) for figure in block.figures], width)
+            case Beside():
+                width = self._width / 2
+                story = self.write(block.story, replace(setting, cell_width=width - 2 * CELL_PADDING - _GUTTER))
+                figure = self._figure(block.figure, replace(setting, cell_width=width - 2 * CELL_PADDING))
+                return self._tables.beside(story, figure, width, _GUTTER)
             case b.Heading():
                 return [self._heading(block)]
             case b.Paragraph():
@@ -183,34 +187,14 @@ class _BodyWriter:
             bookmark = self._text.bookmarks[heading.anchor]
             words = run(b.plain_text(_with_number(heading)) + "\t")
             link = w("hyperlink", words, *field(f"PAGEREF {bookmark} \\h", ""), anchor=bookmark)
-            entries.append(
-                self._text.paragraph(replace(setting, keep_with_next=heading is not self._outline[-1]), link)
-            )
+            entries.append(self._text.paragraph(setting, link))
         if entries:
             # LibreOffice works out page references as it opens a file, but not those inside a contents field.
             entries[0].insert(1, for_word_only(*field_start('TOC \\o "1-1" \\h \\z')))
             entries[-1].append(for_word_only(field_end()))
-        # The contents are kept together. A page break would leave a page nearly empty whenever page one ran over.
-        title = Setting("TOC Heading", keep_with_next=True, marker=_NO_NUMBERING)
-        # When it moves them to the next page, LibreOffice can leave the first paragraph behind.
-        spacer = self._text.paragraph(Setting("Report Spacer", keep_with_next=True))
-        return [spacer, self._text.worded(title, contents.title), *entries]
-
-
-def _paired(blocks: list[b.Block]) -> list[b.Block | _Pair]:
-    """With each two neighbouring half-width figures as one."""
-    laid_out: list[b.Block | _Pair] = []
-    for block in blocks:
-        before = laid_out[-1] if laid_out else None
-        if isinstance(before, b.Figure) and isinstance(block, b.Figure) and before.is_half and block.is_half:
-            laid_out[-1] = _Pair((before, block))
-        else:
-            laid_out.append(block)
-    return laid_out
-
-
-def _opens_a_section(block: object) -> TypeGuard[b.Heading]:
-    return isinstance(block, b.Heading) and block.role != "other"
+        # A page break would leave a page nearly empty whenever page one ran over.
+        title = Setting("TOC Heading", marker=_NO_NUMBERING)
+        return self._tables.kept_together([self._text.worded(title, contents.title), *entries], self._width)
 
 
 def _after_the_signatures(outline: list[b.Heading]) -> set[str | None]:

@@ -44,7 +44,7 @@ def _heading(level: int, size: float, before: float) -> ParagraphStyle:
 # Word stores the names of some built-in styles in lower case.
 PARAGRAPH_STYLES = {
     "Normal": ParagraphStyle(9.5, 0, 6, colour=INK, base=None),
-    "Title": ParagraphStyle(22, 0, 4, bold=True, colour=_ACCENT),
+    "Title": ParagraphStyle(17, 0, 3, bold=True, colour=_ACCENT),
     "Report Scope": ParagraphStyle(9, 0, 9, colour=MUTED, rule="bottom"),
     "heading 1": ParagraphStyle(13.5, 20, 5, True, _ACCENT, keep_with_next=True, outline_level=0, rule="top"),
     "heading 2": _heading(2, 10.5, 9),

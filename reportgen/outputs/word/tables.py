@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
+from docx.oxml.ns import qn
 from docx.text.parfmt import ParagraphFormat
 
 from reportgen.document.blocks import Block, Cell, KeyFigures, Paragraph, Row, Table, Text, flattened, joined
@@ -64,6 +65,26 @@ class TableWriter:
             ParagraphFormat(paragraph).keep_with_next = False
         cells = [w("tc", w("tcPr", _width("tcW", width)), *paragraphs) for paragraphs in contents]
         return self._framed([width] * len(cells), [_row(cells, False, True, None)], False, style="Report Layout")
+
+    def kept_together(self, paragraphs: list[Element], width: float) -> list[Element]:
+        """In a row that is never split. LibreOffice can break a long chain of paragraphs that keep with the next."""
+        for paragraph in paragraphs:
+            ParagraphFormat(paragraph).keep_with_next = False
+        margins = w("tcMar", _width("left", 0), _width("right", 0))
+        cell = w("tc", w("tcPr", _width("tcW", width), margins), *paragraphs)
+        return self._framed([width], [_row([cell], False, True, None)], False, style="Report Layout")
+
+    def beside(self, story: list[Element], figure: list[Element], width: float, gutter: float) -> list[Element]:
+        """A table without lines, whose text lines up with that around it, and may run on to the next page."""
+        for element in chain(story, figure):
+            if element.tag == qn("w:p"):
+                ParagraphFormat(element).keep_with_next = False
+        margins = w("tcMar", _width("left", 0), _width("right", 2 * CELL_PADDING + gutter))
+        cells = [
+            w("tc", w("tcPr", _width("tcW", width), margins), *story),
+            w("tc", w("tcPr", _width("tcW", width)), *figure),
+        ]
+        return self._framed([width, width], [_row(cells, False, False, None)], False, style="Report Layout")
 
     def _cells(
         self, row: Row, widths: list[float], indented: set[int], setting: Setting, at_bottom: bool
