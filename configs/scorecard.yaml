@@ -3,7 +3,7 @@ extends: scorecard/policy.yaml
 previous: scorecard/results-2025.json
 
 title: Personal loan scorecard
-note: The loans, the policy, the findings and the opinion are made up.
+note: The loans, the volume, the policy, the findings and the opinion are made up.
 date: 2026-03-16
 
 datasets:
@@ -14,6 +14,7 @@ main: 2024 vintage
 outcome: {column: default}
 models:
   scorecard: {score: pd, cutoff: none}
+volume: {cases: 12000, per: year}
 columns: {grade: grade}
 segments: [channel]
 features:
@@ -40,8 +41,8 @@ opinion:
   rating: Approved with conditions
   by: Model validation
   conditions:
-    - Add 60% to the provisions for grade D, and correct it by 30 September 2026 (F4)
-    - Build a challenger model by the new date of 30 June 2026 (F1)
+    - Raise the loss provision on grade D loans by 60% now, and correct that grade by 30 September 2026
+    - Build the overdue challenger model by 30 June 2026
   next_review: 2027-03-31
 
 findings:

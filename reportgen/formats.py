@@ -79,6 +79,10 @@ class Formats:
         """A share with no interval to go by: whole percents, and two significant figures for a small one."""
         return self.percent(value, _share_digits(value or 0))
 
+    def points(self, gap: float) -> str:
+        """A gap between two shares, in percentage points."""
+        return self.number(gap * 100, _share_digits(gap))
+
     def shares(self, values: list[Any]) -> list[str]:
         """Shares that are to be compared, with a decimal if they would otherwise read the same."""
         if all(value and value > 0.9 for value in values):

@@ -12,7 +12,8 @@ from reportgen.charts.drawing import Drawing, Mark
 from reportgen.charts.placing import Room, shortened, width_of
 from reportgen.core.cases import Floats
 
-INK, MUTED, RULE, FAINT, ALERT = "#1c232b", "#59636e", "#9aa3ad", "#e4e8ec", "#b3261e"
+INK, MUTED, RULE, FAINT = "#1c232b", "#59636e", "#9aa3ad", "#e4e8ec"
+ALERT, WATCH = "#b3261e", "#8f5b00"
 SIZE = 7.5
 HALF, WIDE, HEIGHT = 244, 330, 160
 SIZES = {"half": (HALF, HEIGHT), "tall": (HALF, HALF), "wide": (WIDE, HEIGHT + 40)}

@@ -91,7 +91,7 @@ def roc_points(subject: Subject, size: str = "half") -> Drawing:
         if point := _point(result, "false_positive_rate", "recall"):
             models_at.setdefault(point, []).append(name)
     for point, names in reversed(models_at.items()):
-        canvas.mark(*point, subject.pen(names[0]), ", ".join(names), bold=True)
+        canvas.mark(*point, subject.pen(names[0]), " and ".join(names), bold=True)
     return subject.finish(canvas)
 
 

@@ -3,7 +3,21 @@
 import math
 from itertools import groupby, pairwise
 
-from reportgen.charts.canvas import ALERT, BASELINE, GUIDE, HALF, MUTED, RULE, SIZE, SIZES, WIDE, Canvas, Pen, Scale
+from reportgen.charts.canvas import (
+    ALERT,
+    BASELINE,
+    GUIDE,
+    HALF,
+    MUTED,
+    RULE,
+    SIZE,
+    SIZES,
+    WATCH,
+    WIDE,
+    Canvas,
+    Pen,
+    Scale,
+)
 from reportgen.charts.drawing import Drawing
 from reportgen.charts.placing import shortened
 from reportgen.charts.subject import Subject
@@ -80,7 +94,7 @@ def _value_scale(subject: Subject, metric: str, checks: list[Check], implied: li
         "rows": f"{words['cases']} scored",
         "flagged": f"{words['cases']} {words['acted']} at our volume",
         "flag_rate": f"share of {words['cases']} {words['acted']}",
-        "positive_rate": f"{words['positives']} among {words['cases']}",
+        "positive_rate": f"share that are {words['positives']}",
         "recall": f"share of {words['positives']} {words['caught']}",
         "precision": f"{words['positives']} among those {words['acted']}",
         "auc": "Strength of the ranking (AUC)",
@@ -106,9 +120,11 @@ def _figures(canvas: Canvas, checks: dict[int, Check], regimes: list[int], pen: 
     for _, run in groupby(enumerate(checks), key=lambda pair: (pair[1] - pair[0], regimes[pair[1]])):
         places = [place for _, place in run]
         canvas.line(places, [values[place] for place in places], Pen(pen.colour, width=1.2), key=metric)
-    for is_alert, marker, size in ((False, pen, 4), (True, Pen(ALERT, marker="s"), 6)):
-        if places := [place for place, check in checks.items() if (check.status == "fail") == is_alert]:
-            canvas.points(places, [values[place] for place in places], marker, size=size)
+    marks = {"fail": (Pen(ALERT, marker="s"), 6), "warn": (Pen(WATCH, marker="^"), 6)}
+    for status in dict.fromkeys(check.status for check in checks.values()):
+        marker, size = marks.get(status, (pen, 4))
+        places = [place for place, check in checks.items() if check.status == status]
+        canvas.points(places, [values[place] for place in places], marker, size=size)
 
 
 def _levels(canvas: Canvas, checks: dict[int, Check], metric: str) -> None:

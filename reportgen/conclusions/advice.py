@@ -1,6 +1,7 @@
 """The recommendation: what follows from all the other conclusions, and from the user's own assumptions."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from reportgen.conclusions import (
     classes,
@@ -15,7 +16,7 @@ from reportgen.conclusions import (
     value,
 )
 from reportgen.conclusions.counts import rounding_of
-from reportgen.conclusions.kinds import Catalogue, Kind
+from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.results.conclusions import Conclusion, Topic
 from reportgen.results.evaluation import Evaluation
 
@@ -41,13 +42,17 @@ MAKE_ROOM = CATALOGUE.kind("advise_making_room", "info", answers="action", topic
 TEST_RIVAL = CATALOGUE.kind("advise_testing_rival", "info", answers="action", topic="comparison")
 USE_AND_MONITOR = CATALOGUE.kind("advise_use_and_monitoring", "info", answers="action", topic="stability")
 USE_AS_RANKING = CATALOGUE.kind("advise_use_as_ranking", "info", answers="action", topic="calibration")
+USE_AND_IMPROVE = CATALOGUE.kind("advise_use_and_improving", "info", answers="action", topic="segments")
 USE_WITH_CARE = CATALOGUE.kind("advise_use_with_care", "info", answers="action")
 USE = CATALOGUE.kind("advise_use", "info", answers="action")
 STILL_LOSES = CATALOGUE.kind("proposal_still_loses", "caution", topic="value", section="volume")
+PASSES = CATALOGUE.kind("passes_by_criteria", "info", answers="verdict", topic="criteria")
+PASSES_ON_CONDITIONS = CATALOGUE.kind("passes_on_conditions", "info", answers="verdict", topic="criteria")
 NOT_AS_IT_STANDS = CATALOGUE.kind("not_as_it_stands", "info", answers="good_enough", topic="criteria")
 CANNOT_TELL = CATALOGUE.kind("cannot_tell", "unknown", answers="good_enough", topic="criteria")
 NOT_SETTLED = CATALOGUE.kind("merit_not_settled", "info", answers="good_enough", topic="criteria")
 NOT_THE_BEST = CATALOGUE.kind("merit_outdone", "info", answers="good_enough", topic="criteria")
+TO_BE_REPLACED = CATALOGUE.kind("merit_replaced", "info", answers="good_enough", topic="criteria")
 NOT_AT_THIS_CUTOFF = CATALOGUE.kind("merit_needs_other_cutoff", "info", answers="good_enough", topic="criteria")
 PAYS_ITS_WAY = CATALOGUE.kind("merit_pays", "info", answers="good_enough", topic="criteria")
 OF_USE = CATALOGUE.kind("merit_useful", "info", answers="good_enough", topic="criteria")
@@ -93,6 +98,8 @@ _FOR_CAUTION_TOPIC: dict[Topic, Kind] = {
 }
 _FOR_LACK_OF_EVIDENCE = (MORE_DATA, TEST_RANKING_ELSEWHERE, CHECK_FIRST)
 _FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES, decline.TEST_LATEST)
+_SWITCHES = (comparison.SWITCH.name, comparison.SWITCH_DECISIONS.name, comparison.SWITCH_CLASSIFIER.name)
+_CRITERIA_MET = (criteria.MET.name, criteria.MET_NARROWLY.name, criteria.AMBER.name)
 # A better cutoff or model is itself the answer to a serious conclusion on one of these.
 _MENDED_BY_AN_ACTION = ("value", "cutoff", "decisions")
 
@@ -105,7 +112,7 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
     has_action = any(kinds[conclusion.kind].answers == "action" for conclusion in ranked)
     advice = _for_worst(evaluation, ranked, blocking, has_action) or _for_cautions(evaluation, ranked, has_action)
     ranked = [_without_pass_mark(conclusion, ranked[0], advice) for conclusion in ranked]
-    if merit := _on_merit(evaluation, ranked, advice):
+    if merit := _on_criteria(evaluation, ranked, advice) or _on_merit(evaluation, ranked, advice):
         ranked.append(merit)
     actions = [conclusion for conclusion in ranked if kinds[conclusion.kind].answers == "action"]
     if actions and (loss := _loss_after(evaluation, actions[0])):
@@ -113,8 +120,31 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
     if advice is None:
         return ranked
     choice = evaluation.models[evaluation.reviewed].cutoff
-    has_cautions = any(conclusion.level == "caution" for conclusion in ranked)
-    return [*ranked, advice(evaluation.reviewed, cutoff=choice.value if choice else None, has_cautions=has_cautions)]
+    figures: dict[str, Figure] = {"cutoff": choice.value if choice else None}
+    if advice in (DECIDE, USE_AND_IMPROVE):
+        figures |= vars(_follow_up(ranked))
+    return [*ranked, advice(evaluation.reviewed, **figures)]
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """What the cautions leave for the model's developer to do."""
+
+    column: str | None
+    levels: list[str]
+    """Those of one segment column, for which the model should be improved."""
+    corrects_claim: bool
+    has_other_cautions: bool
+
+
+def _follow_up(ranked: list[Conclusion]) -> FollowUp:
+    cautions = [conclusion for conclusion in ranked if conclusion.level == "caution"]
+    on_levels = [caution for caution in cautions if caution.topic == "segments" and "worst" in caution.figures]
+    column = on_levels[0].subject if on_levels else None
+    on_levels = [caution for caution in on_levels if caution.subject == column]
+    named = (level for one in on_levels for level in (one.figures["worst"], *one.figures.get("also", ())))
+    on_claims = [caution for caution in cautions if caution.kind == criteria.NOT_REPRODUCED.name]
+    return FollowUp(column, list(dict.fromkeys(named)), bool(on_claims), len(cautions) > len(on_levels + on_claims))
 
 
 def _loss_after(evaluation: Evaluation, action: Conclusion) -> float:
@@ -133,6 +163,18 @@ def _without_pass_mark(conclusion: Conclusion, worst: Conclusion, advice: Kind |
     return (CANNOT_TELL if advice in _FOR_LACK_OF_EVIDENCE else NOT_AS_IT_STANDS)(conclusion.model)
 
 
+def _on_criteria(evaluation: Evaluation, ranked: list[Conclusion], advice: Kind | None) -> Conclusion | None:
+    """Whether the model is good enough, where the criteria or the reviewer settle that."""
+    opinion = evaluation.authored.opinion
+    serious = {conclusion.kind for conclusion in ranked if conclusion.level == "serious"}
+    if serious == {criteria.NOT_MET.name} and findings.is_conditional_approval(opinion):
+        return PASSES_ON_CONDITIONS(evaluation.reviewed)
+    if serious or advice in _FOR_OPEN_QUESTIONS or findings.is_refusal(opinion):
+        return None
+    are_met = any(conclusion.kind in _CRITERIA_MET for conclusion in ranked)
+    return PASSES(evaluation.reviewed) if are_met else None
+
+
 def _on_merit(evaluation: Evaluation, ranked: list[Conclusion], advice: Kind | None) -> Conclusion | None:
     """Whether the model is good enough, where there are no criteria and nothing serious."""
     model, result, present = evaluation.reviewed, evaluation.result, {conclusion.kind for conclusion in ranked}
@@ -140,21 +182,28 @@ def _on_merit(evaluation: Evaluation, ranked: list[Conclusion], advice: Kind | N
         return None
     if advice in _FOR_OPEN_QUESTIONS:
         return NOT_SETTLED(model)
+    if switch := next((conclusion for conclusion in ranked if conclusion.kind in _SWITCHES), None):
+        return TO_BE_REPLACED(model, switch.subject)
     if any(conclusion.topic == "comparison" and conclusion.level == "caution" for conclusion in ranked):
         return NOT_THE_BEST(model)
     if cutoff.WORSE_THAN_EVERYBODY.name in present:
         return NOT_AT_THIS_CUTOFF(model)
     if gain := next((one for one in ranked if one.kind == classes.ABOVE_LARGEST_CLASS.name), None):
         is_useful = gain.figures["accuracy"] >= USEFUL_LIFT * gain.figures["largest"]
-        return OF_USE(model, misses_most=False) if is_useful else None
+        return OF_USE(model, lift=None, misses_most=False) if is_useful else None
     if decisions.BEATS_RANDOM.name not in present:
         return None
-    misses_most = result.metrics["recall"].below(0.5)
+    money = result.metrics.get("amount_caught")
+    misses: dict[str, Figure] = {
+        "misses_most": result.metrics["recall"].below(0.5),
+        "recall": result.metrics["recall"],
+        "money_caught": money if money and money.value is not None else None,
+    }
     if result.volume and result.volume.value:
-        return PAYS_ITS_WAY(model, misses_most=misses_most) if value.ADDS_VALUE.name in present else None
+        return PAYS_ITS_WAY(model, **misses) if value.ADDS_VALUE.name in present else None
     by_chance = result.at_stated_rate("positive_rate").value or 0
-    is_useful = (result.at_stated_rate("precision").value or 0) >= USEFUL_LIFT * by_chance
-    return OF_USE(model, misses_most=misses_most) if is_useful else None
+    lift = (result.at_stated_rate("precision").value or 0) / by_chance if by_chance else 0
+    return OF_USE(model, lift=lift, **misses) if lift >= USEFUL_LIFT else None
 
 
 def _for_worst(
@@ -190,4 +239,5 @@ def _for_cautions(evaluation: Evaluation, ranked: list[Conclusion], has_action: 
     if any(conclusion.kind == value.VALUE_UNCLEAR.name for conclusion in ranked):
         topics.add("value")
     by_topic = (advice for topic, advice in _FOR_CAUTION_TOPIC.items() if topic in topics)
-    return next(by_topic, USE_WITH_CARE if cautions else USE)
+    with_cautions = USE_WITH_CARE if _follow_up(ranked).has_other_cautions else USE_AND_IMPROVE
+    return next(by_topic, with_cautions if cautions else USE)

@@ -17,11 +17,16 @@ OPINION = CATALOGUE.kind("opinion", "info")
 OPEN = CATALOGUE.kind("open_findings", "info", answers="worry")
 COUNTED = CATALOGUE.kind("findings_counted", "info")
 
-# An opinion is free text, so only the usual ways of opening a refusal are known.
+# An opinion is free text, so only the usual ways of opening a refusal or an approval are known.
 _REFUSAL = re.compile(
     r"\s*(reject|declined|refused|unfit|unacceptable|unsatisfactory|(do )?not (approve|accept|fit\b|use\b))",
     re.IGNORECASE,
 )
+_APPROVAL = re.compile(r"\s*(conditional(ly)? (approv|accept)|(approved?|accepted|fit)\b)", re.IGNORECASE)
+
+
+def is_conditional_approval(opinion: Opinion | None) -> bool:
+    return opinion is not None and bool(opinion.conditions) and _APPROVAL.match(opinion.rating) is not None
 
 
 def is_refusal(opinion: Opinion | None) -> bool:

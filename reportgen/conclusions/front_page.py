@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from reportgen.conclusions.advice import NOT_THE_BEST, TO_BE_REPLACED
 from reportgen.conclusions.findings import OPINION
 from reportgen.conclusions.kinds import WORRYING, Question
-from reportgen.conclusions.monitoring_kinds import LATEST_WORKLOAD
 from reportgen.conclusions.monitoring_use import is_reason_to_stop
 from reportgen.conclusions.ranked import KINDS
+from reportgen.conclusions.segments import WEAK
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 
@@ -54,13 +55,12 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     good_enough = sorted(answering("good_enough"), key=lambda conclusion: conclusion.topic != "criteria")
     gains = sorted(answering("gain"), key=lambda conclusion: conclusion.topic == "comparison")
     effects = answering("effect")
-    has_latest_workload = any(effect.kind == LATEST_WORKLOAD.name for effect in effects)
-    most_effects = MOST_ANSWERS + 1 if has_latest_workload else MOST_ANSWERS
     is_serious = bool(leading) and leading[0].level == "serious"
     if evaluation.monitoring:
         good_enough.sort(key=lambda conclusion: (conclusion.level != "serious", conclusion.topic == "criteria"))
     else:
-        good_enough = good_enough[: 1 if evaluation.status or is_serious else MOST_ANSWERS + 1]
+        effects = effects[:MOST_ANSWERS]
+        good_enough = good_enough[: 1 if evaluation.status or is_serious else _most_on_merit(good_enough)]
     return FrontPage(
         lead=leading[0] if leading else None,
         headlines=_headlines(leading, is_monitoring=evaluation.monitoring is not None),
@@ -70,12 +70,19 @@ def front_page(evaluation: Evaluation) -> FrontPage:
         exceptions=exceptions[:MOST_EXCEPTIONS],
         more_exceptions=len(exceptions[MOST_EXCEPTIONS:]),
         actions=[] if opinion and not evaluation.monitoring else answering("use") + answering("action")[:MOST_ANSWERS],
-        effects=effects[:most_effects],
+        effects=effects,
         gains=gains[: MOST_ANSWERS + 1],
         other_worries=any(conclusion.level in WORRYING for conclusion in conclusions if conclusion not in worries),
         worries=worries[:MOST_WORRIES],
         further_worries=[worry for worry in worries[MOST_WORRIES:] if worry.level in WORRYING],
     )
+
+
+def _most_on_merit(answers: list[Conclusion]) -> int:
+    """Praise for the ranking would seem to contradict an answer that the model is outdone or misses most cases."""
+    outdone = (NOT_THE_BEST.name, TO_BE_REPLACED.name)
+    has_reservation = any(answer.kind in outdone or answer.figures.get("misses_most") for answer in answers)
+    return MOST_ANSWERS if has_reservation else MOST_ANSWERS + 1
 
 
 def _without_known_spots(worries: list[Conclusion]) -> list[Conclusion]:
@@ -109,14 +116,20 @@ def _thinned(worries: list[Conclusion]) -> list[Conclusion]:
 
 
 def _repeats_last(worries: list[Conclusion]) -> list[Conclusion]:
-    """A second caution on the same level of a segment gives way to cautions on anything else."""
+    """A second caution on the same level of a segment gives way to cautions on anything else.
+
+    If it is about the ranking there, it only restates the first, and is left to its section.
+    """
     seen: set[tuple[str | None, str | None]] = set()
     first: list[Conclusion] = []
     repeats: list[Conclusion] = []
     for worry in worries:
         place = worry.subject, worry.figures.get("worst") if worry.topic == "segments" else None
         is_repeat = worry.topic == "segments" and worry.level == "caution" and place in seen
-        (repeats if is_repeat else first).append(worry)
+        if not is_repeat:
+            first.append(worry)
+        elif worry.kind != WEAK.name:
+            repeats.append(worry)
         seen.add(place)
     return sorted([*first, *repeats], key=lambda worry: worry.level not in WORRYING)
 

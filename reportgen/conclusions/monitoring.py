@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.conclusions import classes, criteria, data, decisions, fairness, findings, grades, ranking, value, volume
+from reportgen.conclusions import monitoring_course as course
 from reportgen.conclusions import monitoring_effects as effects
 from reportgen.conclusions import monitoring_kinds as kinds
 from reportgen.conclusions import monitoring_performance as performance
@@ -20,6 +21,7 @@ from reportgen.results.serialization import plain
 CATALOGUE = kinds.CATALOGUE
 
 _MOST_NAMED = 2
+_SET_BY_CUTOFF = ("recall", "flag_rate")
 _SHARED_RULES = (ranking, decisions, classes, value, volume, fairness, grades)
 # Scores with two values are no news in any one period, and monitoring has its own checks on the workload.
 _NOT_SHARED = {ranking.TWO_VALUES.name, volume.OVER_CAPACITY.name}
@@ -66,9 +68,11 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     summary = evaluation.monitoring
     assert summary
     stories = stories_in(evaluation)
+    alerts = [_told(evaluation, story) for story in stories]
     conclusions = [
         *_missing_data(evaluation, summary),
-        *(_told(evaluation, story) for story in stories),
+        *alerts,
+        *course.on_return_to_normal(evaluation, alerts),
         *_shared(evaluation, summary, stories),
         *remarks.on_accepted(evaluation, summary),
         *remarks.on_restated(evaluation, summary),
@@ -153,18 +157,19 @@ def _told(evaluation: Evaluation, story: Story) -> Conclusion:
     figures |= {"check": plain(sign), "others": plain(signs[1:]), "rose": has_risen(sign)}
     figures |= {"unbroken": periods_since == sign.streak, "move": remarks.move_of(evaluation, story.period, sign)}
     figures |= {"rate": plain(story.rate), "rate_rose": story.rate is not None and has_risen(story.rate)}
-    figures["rate_lasted"] = story.rate is not None and _was_off_before(evaluation, story.period, story.rate)
+    figures["rate_lasted"] = course.periods_off(evaluation, story.period, story.rate) if story.rate else 0
     figures["flag_rate"] = next(
         (check for check in plain(figures["named"]) if check["metric"] == "flag_rate" and not check["level"]), None
     )
     figures["flagged"] = effects.workload_as_shown(evaluation, story.period)
     figures["where"] = _levels_at_fault(story, period)
-    figures |= _in_reported_period(evaluation, story)
-    figures["forecast"] = None
+    figures |= course.in_reported_period(evaluation, story)
     if figures["ended"] and story.rate:
-        figures["forecast"] = evaluation.periods[evaluation.monitoring.period].implied.get("positive_rate")
         # The flag rate has moved on since, and page one gives the latest.
         figures["named"] = [check for check in plain(figures["named"]) if check["metric"] != "flag_rate"]
+    figures["recall"] = plain(_recall_at_fixed_cutoff(evaluation, story))
+    if figures["recall"]:
+        figures["named"] = [check for check in plain(figures["named"]) if check["metric"] not in _SET_BY_CUTOFF]
     if story.mix and story.explained:
         change = story.mix
         shares = {"baseline": change.baseline, "current": change.current, "share": change.explains[story.explained]}
@@ -173,29 +178,19 @@ def _told(evaluation: Evaluation, story: Story) -> Conclusion:
     return story.kind(evaluation.reviewed, subject, **figures)
 
 
-def _forecasts_unusual_rate(period: Period, rate: Check | None) -> bool:
-    """Whether the period's probabilities imply a positive rate that is outside the limits of the check on it."""
-    forecast = period.implied.get("positive_rate")
-    if forecast is None or rate is None:
-        return False
-    return (rate.min is not None and forecast < rate.min) or (rate.max is not None and forecast > rate.max)
-
-
-def has_passed(alert: Conclusion) -> bool:
-    """Only where the inputs were the cause does their return to normal say that the results will follow."""
-    return alert.kind == kinds.INPUTS_MOVED_RATE.name and alert.figures["ended"] is not None
-
-
-def _was_off_before(evaluation: Evaluation, name: str, check: Check) -> bool:
-    """Whether the figure was already an alert or watched in the period before, and in the same direction."""
-    earlier = [period for other, period in evaluation.periods.items() if other < name][-1:]
-    return any(
-        before.is_overall
-        and before.status in ("fail", "warn")
-        and (before.metric, has_risen(before)) == (check.metric, has_risen(check))
-        for period in earlier
-        for before in period.signals
+def _recall_at_fixed_cutoff(evaluation: Evaluation, story: Story) -> Check | None:
+    """A change in recall that follows from the scores moving past the cutoff, as they follow the positive rate."""
+    period = evaluation.periods[story.period]
+    ranking_check = performance.headline_check(period)
+    if story.rate is None or ranking_check is None or (ranking_check.metric, ranking_check.status) != ("auc", "pass"):
+        return None
+    recall = next(
+        (check for check in (*story.checks, *story.watched) if check.metric == "recall" and check.is_overall), None
     )
+    flag_rate = next((check for check in period.signals if check.metric == "flag_rate" and check.is_overall), None)
+    if recall is None or flag_rate is None:
+        return None
+    return recall if has_risen(recall) == has_risen(flag_rate) == has_risen(story.rate) else None
 
 
 def _levels_at_fault(story: Story, period: Period) -> Figure:
@@ -211,21 +206,6 @@ def _levels_at_fault(story: Story, period: Period) -> Figure:
         if others and all((check.estimate.value or 0) >= (check.min or 0) for check in others):
             return {"column": column, "levels": levels}
     return None
-
-
-def _in_reported_period(evaluation: Evaluation, story: Story) -> dict[str, Figure]:
-    """Whether the shifts in an earlier period's story went on into the reported one, or had ended."""
-    assert evaluation.monitoring
-    name = evaluation.monitoring.period
-    shifts = {(check.metric, check.subject): check for check in story.checks if check.kind == "stability"}
-    if name == story.period:
-        return {"went_on": None, "ended": None}
-    if any(period == name for period, _ in story.symptoms):
-        return {"went_on": name, "ended": None}
-    later = [check for check in evaluation.periods[name].signals if (check.metric, check.subject) in shifts]
-    has_ended = bool(later) and all(check.status in ("pass", "warn") and not check.accepted for check in later)
-    has_ended = has_ended and not _forecasts_unusual_rate(evaluation.periods[name], story.rate)
-    return {"went_on": None, "ended": name if has_ended else None}
 
 
 def _named_symptoms(story: Story, is_sampled: bool) -> list[Figure]:

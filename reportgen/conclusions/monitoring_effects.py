@@ -10,11 +10,12 @@ from reportgen.conclusions.monitoring_causes import Story
 from reportgen.conclusions.monitoring_kinds import MOVED_WORKLOAD
 from reportgen.conclusions.monitoring_performance import has_improved, headline_check, is_in_doubt
 from reportgen.core.estimate import Estimate
+from reportgen.core.rounding import rounded, two_figures, whole_counts
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.periods import Cost, Monitoring, Period
+from reportgen.results.result import Result
 
-_CHANGE_OF_RATE = (kinds.RATE_FELL, kinds.RATE_ROSE, kinds.INPUTS_MOVED_RATE)
 # The gains that `build` finds. Those that could lead its report are retold, since they are not news here.
 _RETOLD = {
     decisions.BEATS_RANDOM.name: kinds.LIFT,
@@ -40,8 +41,8 @@ def conclude(evaluation: Evaluation, stories: list[Story]) -> Iterator[Conclusio
     assert summary
     judged, now = evaluation.periods.get(summary.judged or ""), evaluation.periods[summary.period]
     if judged and judged.models and not is_in_doubt(stories):
-        is_new_rate = any(story.kind in _CHANGE_OF_RATE for story in stories)
-        yield from _counts(evaluation, summary, judged)
+        is_new_rate = any(story.kind in kinds.CHANGES_OF_RATE for story in stories)
+        yield from _counts(evaluation, summary, judged, is_new_rate)
         yield from _gains(evaluation, judged, is_new_rate)
         if summary.cost and not judged.in_baseline:
             yield from _cost(evaluation, summary.cost, judged, is_new_rate)
@@ -76,7 +77,7 @@ def workload_as_shown(evaluation: Evaluation, period: str | None) -> int | None:
     return at_volume.figures["flagged"] if at_volume else None
 
 
-def _counts(evaluation: Evaluation, summary: Monitoring, judged: Period) -> Iterator[Conclusion]:
+def _counts(evaluation: Evaluation, summary: Monitoring, judged: Period, is_new_rate: bool) -> Iterator[Conclusion]:
     model, result = evaluation.reviewed, evaluation.result
     figures: dict[str, Figure] = {
         "period": summary.judged,
@@ -86,10 +87,13 @@ def _counts(evaluation: Evaluation, summary: Monitoring, judged: Period) -> Iter
     if result.matrix:
         yield kinds.CLASS_COUNTS(model, accuracy=result.metrics["accuracy"], **figures)
     elif not evaluation.setup.has_cutoff and result.positives is not None:
-        yield from rating.of_result(result, model, evaluation.setup.columns.get("grade"))
+        yield from rating.of_result(result, model, evaluation.setup)
     elif at_volume := _at_volume(evaluation):
-        yield kinds.AT_VOLUME(model, period=summary.judged, **at_volume.figures)
-        yield from _latest_workload(evaluation, summary, at_volume)
+        latest = list(_latest_workload(evaluation, summary, at_volume))
+        baseline = _baseline_counts(judged, at_volume) if is_new_rate or latest else None
+        compared = {"baseline": baseline, "compared_with": judged.compared_with}
+        yield kinds.AT_VOLUME(model, period=summary.judged, **compared, **at_volume.figures)
+        yield from latest
     elif result.confusion and not evaluation.setup.columns.get("weight") and not result.corrected:
         counts = result.confusion
         yield kinds.COUNTS(
@@ -101,14 +105,41 @@ def _counts(evaluation: Evaluation, summary: Monitoring, judged: Period) -> Iter
         )
 
 
+def _baseline_counts(judged: Period, at_volume: Conclusion) -> dict[str, int] | None:
+    """What the baseline's rates come to at the same volume, rounded as the judged period's counts are."""
+    cost = judged.cost
+    if judged.in_baseline or cost is None:
+        return None
+    positives, tp, fp = cost.baseline_positives, cost.baseline_caught, cost.baseline_false_flags
+    if positives is None or tp is None or fp is None:
+        return None
+    exact = {"flagged": tp + fp, "tp": tp, "fp": fp, "fn": positives - tp}
+    projection = {key: {"value": count} for key, count in exact.items()}
+    volume_figures = {"cases": at_volume.figures["cases"], "capacity": None}
+    counts = whole_counts(projection | volume_figures, at_volume.figures["digits"])
+    return {key: counts[key] for key in exact}
+
+
 def _latest_workload(evaluation: Evaluation, summary: Monitoring, at_volume: Conclusion) -> Iterator[Conclusion]:
     """The judged period's counts would mislead a plan if the workload has since moved far from them."""
     rate = _flag_rate(evaluation, summary)
     if summary.judged == summary.period or rate is None:
         return
     flagged, flagged_when_judged = rate.times(at_volume.figures["cases"]), at_volume.figures["flagged"]
-    if flagged.above(flagged_when_judged * MOVED_WORKLOAD) or flagged.below(flagged_when_judged / MOVED_WORKLOAD):
-        yield kinds.LATEST_WORKLOAD(evaluation.reviewed, period=summary.period, flagged=flagged)
+    rose = flagged.above(flagged_when_judged * MOVED_WORKLOAD)
+    if not rose and not flagged.below(flagged_when_judged / MOVED_WORKLOAD):
+        return
+    forecast = evaluation.periods[summary.period].implied.get("positive_rate")
+    earlier = _predicted_rate(evaluation.result)
+    follows_forecast = forecast is not None and earlier is not None and (forecast > earlier) == rose
+    yield kinds.LATEST_WORKLOAD(
+        evaluation.reviewed, period=summary.period, flagged=flagged, rose=rose, follows_forecast=follows_forecast
+    )
+
+
+def _predicted_rate(result: Result) -> float | None:
+    ratio, observed = result.metrics.get("observed_to_expected"), result.metrics["positive_rate"]
+    return observed.value / ratio.value if ratio and ratio.value and observed.value else None
 
 
 def _gains(evaluation: Evaluation, judged: Period, is_new_rate: bool) -> Iterator[Conclusion]:
@@ -139,8 +170,11 @@ def _cost(evaluation: Evaluation, cost: Cost, judged: Period, is_new_rate: bool)
         # Rounded as the counts beside it are, so that those caught and missed add up to it.
         at_volume = _at_volume(evaluation)
         positives = at_volume.figures["tp"] + at_volume.figures["fn"] if at_volume else round(cost.positives)
+        baseline = _baseline_counts(judged, at_volume) if at_volume else None
+        before = int(rounded(cost.baseline_positives, two_figures(cost.baseline_positives)))
+        before = baseline["tp"] + baseline["fn"] if baseline else before
         yield kinds.VOLUME_CHANGED(
-            model, compared_with=judged.compared_with, positives=positives, baseline_positives=cost.baseline_positives
+            model, compared_with=judged.compared_with, positives=positives, baseline_positives=before
         )
         return
     has_moved = any(check.status in ("fail", "warn") for check in judged.signals if check.kind == "performance")

@@ -25,6 +25,8 @@ TOO_EARLY = _verdict("too_early_to_tell")
 WAS_GOOD_ENOUGH = _verdict("was_good_enough")
 PROBABLY = _verdict("probably_good_enough")
 BY_CRITERIA = _verdict("good_enough_by_criteria")
+PASSES_CRITERIA = _verdict("passes_its_criteria")
+PASSES_AND_PAYS = _verdict("passes_and_pays")
 BY_BASELINE = _verdict("good_enough_by_baseline")
 GOOD_ENOUGH = _verdict("good_enough")
 
@@ -124,7 +126,8 @@ def _verdict_and_use(evaluation: Evaluation, summary: Monitoring, conclusions: l
     if has_doubts:
         return PROBABLY, KEEP_FOR_NOW
     if present & (_NOT_SHOWN_WORSE | _names(criteria.MET_NARROWLY)):
-        return PROBABLY, KEEP
+        passes = PASSES_AND_PAYS if kinds.WORTH.name in present else PASSES_CRITERIA
+        return passes if meets_criteria and is_tested else PROBABLY, KEEP
     return GOOD_ENOUGH if meets_criteria and is_tested else BY_BASELINE, KEEP
 
 

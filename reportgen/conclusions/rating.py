@@ -7,14 +7,17 @@ from reportgen.analysis.evidence import percent_digits
 from reportgen.conclusions import grades
 from reportgen.conclusions.kinds import Catalogue, Figure
 from reportgen.conclusions.standings import Standing, standings
+from reportgen.core.rounding import rounded, two_figures
 from reportgen.results.conclusions import Conclusion, Level
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.result import Result
+from reportgen.results.setup import Setup
 
 CATALOGUE = Catalogue("rating", topic="calibration", section="calibration")
 
 NO_POSITIVES = CATALOGUE.kind("rating_no_positives", "serious", topic="data", section="data", blocks_advice=True)
 RATE = CATALOGUE.kind("rating_rate", "info", answers="effect")
+AT_VOLUME = CATALOGUE.kind("rating_at_volume", "info", answers="effect")
 RATE_UNPREDICTED = CATALOGUE.kind("rating_rate_unpredicted", "info", answers="effect")
 GRADES_FAIL = CATALOGUE.kind("rating_grades_fail", "info", answers="effect")
 GRADES_PASS = CATALOGUE.kind("rating_grades_pass", "info", answers="effect")
@@ -51,23 +54,27 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     known: list[Figure] = [{"name": name, "gini": gini} for name, gini in by_sample.items() if gini.value is not None]
     if known:
         yield BY_SAMPLE(model, samples=known)
-    yield from of_result(result, model, evaluation.setup.columns.get("grade"))
+    yield from of_result(result, model, evaluation.setup)
     if result.verdict != "not_assessable":
         yield from _on_rivals(evaluation)
 
 
-def of_result(result: Result, model: str, grade_column: str | None) -> Iterator[Conclusion]:
+def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
     """The predicted rate beside the observed one, and the grades whose light is not green."""
-    observed = result.at_stated_rate("positive_rate")
-    if result.expected_rate is None:
+    observed, grade_column = result.at_stated_rate("positive_rate"), setup.columns.get("grade")
+    digits = max(percent_digits(result.expected_rate or 0, observed.value or 0), 1)
+    if at_volume := _at_volume(result, setup):
+        yield AT_VOLUME(model, expected=result.expected_rate, observed=observed, digits=digits, counts=at_volume)
+    elif result.expected_rate is None:
         yield RATE_UNPREDICTED(model, observed=observed)
     else:
-        digits = max(percent_digits(result.expected_rate, observed.value or 0), 1)
         yield RATE(model, expected=result.expected_rate, observed=observed, digits=digits, counts=_counts(result))
     lights = {name: grades.light(grade) for name, grade in result.grades.items()}
     red, amber = ([name for name in lights if lights[name] == colour] for colour in ("red", "amber"))
     if red or amber:
-        yield GRADES_FAIL(model, grade_column, red=red, amber=amber, total=len(lights))
+        yield GRADES_FAIL(
+            model, grade_column, red=red, amber=amber, total=len(lights), share_of_gap=_share_of_gap(result, red)
+        )
     elif lights:
         yield GRADES_PASS(model, grade_column, total=len(lights))
 
@@ -91,3 +98,29 @@ def _counts(result: Result) -> dict[str, int] | None:
     if not result.positives or predicted < 1 or not math.isclose((observed or 0) * result.rows, result.positives):
         return None
     return {"rows": result.rows, "predicted": round(predicted), "positives": result.positives}
+
+
+def _at_volume(result: Result, setup: Setup) -> dict[str, int | None] | None:
+    """The positive cases to expect at the user's volume, and how many the model predicts, rounded alike."""
+    if not setup.volume or not result.positives:
+        return None
+    cases = setup.volume.cases
+    positives = result.at_stated_rate("positive_rate").times(cases)
+    if not positives.value or positives.value < 1:
+        return None
+    digits = two_figures(positives.value)
+    predicted = None
+    if result.expected_rate is not None:
+        exact = result.expected_rate * cases
+        predicted = int(rounded(exact, max(digits, two_figures(exact))))
+    return {"cases": cases, "positives": int(rounded(positives.value, digits)), "predicted": predicted}
+
+
+def _share_of_gap(result: Result, names: list[str]) -> float | None:
+    """The part of the positive cases beyond the predicted number that is in these grades, from 0 to 1."""
+    gap = (result.positives or 0) - (result.expected_rate or 0) * result.rows
+    if not names or not _counts(result) or gap < 1:
+        return None
+    named = [result.grades[name] for name in names]
+    in_grades = sum(grade.positives - grade.cases * grade.expected for grade in named)
+    return min(in_grades / gap, 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.conclusions.counts import Rounding, gain_of, rounding_of
-from reportgen.conclusions.kinds import Catalogue, Kind
+from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.conclusions.volume import handling_cost
 from reportgen.core.estimate import Estimate
 from reportgen.results.conclusions import Conclusion
@@ -55,7 +55,11 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     kind = _kind_of_gain(result, gain)
     if kind is ADDS_VALUE and handling_exceeds_value(projection):
         kind = VALUE_IF_NET
-    yield kind(model, gain=shown, loss=shown.times(-1), nobody=nobody, cost_per_flag=assumptions.cost_per_flag)
+    handling: dict[str, Figure] = {
+        "cost_per_flag": assumptions.cost_per_flag,
+        "looks_gross": values_look_gross(evaluation),
+    }
+    yield kind(model, gain=shown, loss=shown.times(-1), nobody=nobody, **handling)
     if handling_exceeds_value(projection):
         cost = handling_cost(projection, assumptions)
         yield HANDLING_EXCEEDS_VALUE(model, cost=cost, cost_per_flag=assumptions.cost_per_flag, gain=shown.value)

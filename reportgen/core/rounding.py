@@ -44,11 +44,21 @@ def whole_money(value: float, digits: int) -> float:
 
 
 def count_digits(projection: Mapping[str, Any]) -> int:
-    """The coarsest unit that a projection's ranges call for, as far as its smallest count keeps two figures."""
+    """The coarsest unit that a projection's ranges call for, as far as its counts keep two figures and their shares."""
     counts = [projection[key] for key in ("tp", "fp", "fn")]
     by_margin = [coarse_digits(margin_of(count)) for count in counts]
     smallest = min((count["value"] for count in counts if count["value"]), default=0)
-    return min(max(by_margin), max(min(by_margin), two_figures(smallest)))
+    digits = min(max(by_margin), max(min(by_margin), two_figures(smallest)))
+    tp, fp, fn = (count["value"] for count in counts)
+    while digits < 0 and any(_share_is_lost(tp, whole, digits) for whole in (tp + fp, tp + fn)):
+        digits += 1
+    return digits
+
+
+def _share_is_lost(part: float, whole: float, digits: int) -> bool:
+    """Whether a reader who divides the rounded counts would miss the stated share by a percentage point or more."""
+    shown_whole = rounded(whole, digits)
+    return bool(shown_whole) and abs(float(rounded(part, digits) / shown_whole) - part / whole) >= 0.01
 
 
 def whole_counts(projection: Mapping[str, Any], digits: int | None = None, money_digits: int = 0) -> dict[str, Any]:

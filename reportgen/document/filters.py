@@ -76,7 +76,7 @@ def markdown(text: str) -> Markup:
 
 def all_filters(formats: Formats) -> dict[str, Callable[..., Any]]:
     written = (
-        "number percent share shares spoken typed significant money lift price p_value figure bands date period "
+        "number percent points share shares spoken typed significant money lift price p_value figure bands date period "
         "estimate estimates compared set_against column_of_shares column_of_counts column_digits"
     )
     named: list[Callable[..., Any]] = [

@@ -4,11 +4,13 @@ from typing import Any
 
 from reportgen.conclusions.checks import overall_status, worst
 from reportgen.conclusions.front_page import FrontPage
-from reportgen.conclusions.monitoring import has_passed, stories_in
+from reportgen.conclusions.monitoring import stories_in
 from reportgen.conclusions.monitoring_causes import Story
+from reportgen.conclusions.monitoring_kinds import CHANGES_OF_RATE, LATEST_WORKLOAD, NO_CLEAR_CHANGE, RANKS_AS_BEFORE
 from reportgen.conclusions.monitoring_performance import headline_check
 from reportgen.conclusions.monitoring_remarks import period_of
 from reportgen.conclusions.ranked import KINDS
+from reportgen.document.room import counts_in_table, effects_in_prose
 from reportgen.document.wording import view_of
 from reportgen.results.checks import Check, Status
 from reportgen.results.evaluation import Evaluation
@@ -18,6 +20,7 @@ from reportgen.results.serialization import plain
 GRID_PERIODS, TREND_PERIODS, TABLE_PERIODS = 12, 24, 36
 _KEY_FIGURES = ("recall", "precision", "flag_rate", *HEADLINES)
 _MOST_NAMED_ALERTS = 2
+_SORTS_AS_BEFORE = (NO_CLEAR_CHANGE.name, RANKS_AS_BEFORE.name)
 _IN_PLAIN_WORDS = ("recall", "precision", "positive_rate", "flagged", "flag_rate", "rows", "accuracy")
 _CHARTED = (
     *HEADLINES,
@@ -42,16 +45,20 @@ def monitored(evaluation: Evaluation, front: FrontPage) -> dict[str, Any] | None
         check.metric: check for check in summary.signals if check.is_overall and check.estimate.value is not None
     }
     # A sample's own flag rate is not that of real use, which the page gives.
-    shown = [key for key in _KEY_FIGURES if key in overall and not (summary.is_sampled and key == "flag_rate")]
+    # Beside a latest workload, it would seem to contradict the other figures, which are of an earlier period.
+    hides_flag_rate = summary.is_sampled or any(effect.kind == LATEST_WORKLOAD.name for effect in front.effects)
+    shown = [key for key in _KEY_FIGURES if key in overall and not (hides_flag_rate and key == "flag_rate")]
     charted, stories = _charted(evaluation), stories_in(evaluation)
     leading = _leading_metric(front, charted)
     shifts = [check for check in summary.signals if check.metric == "psi"]
-    serious = [conclusion for conclusion in evaluation.conclusions if conclusion.level == "serious"]
     alerts = [check for story in stories for check in story.checks]
+    counts = counts_in_table(front)
     views = {
         "recent": list(recent),
+        "counts_in_table": counts and view_of(counts),
+        "effects_in_prose": [view_of(effect) for effect in effects_in_prose(front)],
         "alerts": len(alerts),
-        "passed": bool(serious) and all(map(has_passed, serious)),
+        "only_rate_moved": _only_rate_moved(evaluation, alerts),
         "named_alerts": alerts if len(alerts) <= _MOST_NAMED_ALERTS else [],
         "causes": sum(bool(story.checks) for story in stories),
         "failing": [name for name, period in recent.items() if period.status == "fail"],
@@ -77,6 +84,14 @@ def monitored(evaluation: Evaluation, front: FrontPage) -> dict[str, Any] | None
         "table_periods": list(evaluation.periods)[-TABLE_PERIODS:],
     }
     return dict(plain(views))
+
+
+def _only_rate_moved(evaluation: Evaluation, alerts: list[Check]) -> bool:
+    """Whether a new positive rate is the one serious matter, with no sign that the model sorts cases less well."""
+    serious = {conclusion.kind for conclusion in evaluation.conclusions if conclusion.level == "serious"}
+    sorts_as_before = any(conclusion.kind in _SORTS_AS_BEFORE for conclusion in evaluation.conclusions)
+    is_on_rate = any(check.metric == "positive_rate" for check in alerts)
+    return sorts_as_before and is_on_rate and serious <= {kind.name for kind in CHANGES_OF_RATE}
 
 
 def _leading_metric(front: FrontPage, charted: list[str]) -> str | None:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from reportgen.conclusions.front_page import FrontPage
-from reportgen.conclusions.monitoring_kinds import ACCEPTED, AT_VOLUME, LATEST_WORKLOAD, VOLUME_CHANGED
+from reportgen.conclusions.monitoring_kinds import ACCEPTED, AT_VOLUME, VOLUME_CHANGED
 from reportgen.document.wording import View, Wording, view_of
 from reportgen.results.conclusions import Conclusion
 
 MOST_WORDS = 200
 """Of prose, which leaves out the status bar, the tables and the key figures."""
+_POINTER_WORDS = 7
+"""In the line that says how many more worries follow overleaf."""
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,22 @@ def room_for(front: FrontPage, wording: Wording) -> Room:
 
 def _words(front: FrontPage, wording: Wording, room: Room) -> int:
     worries = [view_of(worry) for worry in front.worries]
-    answers = (*front.good_enough, *front.actions[: room.actions], *_in_prose(front.effects), *front.gains)
+    answers = (*front.good_enough, *front.actions[: room.actions], *effects_in_prose(front), *front.gains)
     headed: list[View] = [*map(view_of, front.headlines), *(view for view in worries[room.in_full :] if view["leads"])]
     said = [
         *map(view_of, answers),
         *(view for place, view in enumerate(worries) if place < room.in_full or not view["leads"]),
     ]
     texts = [*map(wording.headline, headed), *map(wording.say, said)]
-    return sum(len(text.striptags().split()) for text in texts)
+    pointer = _POINTER_WORDS if front.further_worries else 0
+    return pointer + sum(len(text.striptags().split()) for text in texts)
 
 
-def _in_prose(effects: list[Conclusion]) -> list[Conclusion]:
-    """Beside the latest workload, the judged period's counts are a table."""
-    if not any(effect.kind == LATEST_WORKLOAD.name for effect in effects):
-        return effects
-    return [effect for effect in effects if effect.kind not in (AT_VOLUME.name, VOLUME_CHANGED.name)]
+def counts_in_table(front: FrontPage) -> Conclusion | None:
+    """Counts at the user's volume are a table if they come with the baseline's."""
+    return next((one for one in front.effects if one.kind == AT_VOLUME.name and one.figures.get("baseline")), None)
+
+
+def effects_in_prose(front: FrontPage) -> list[Conclusion]:
+    in_table = (AT_VOLUME.name, VOLUME_CHANGED.name) if counts_in_table(front) else ()
+    return [effect for effect in front.effects if effect.kind not in in_table]

@@ -16,6 +16,8 @@ class BackTest:
     periods: int
     tracked: list[str]
     untracked: list[str]
+    largest_errors: dict[str, float]
+    """Of the figures that have tracked the truth."""
 
 
 def back_test(judged: Sequence[Record], material: Material) -> BackTest:
@@ -28,13 +30,24 @@ def back_test(judged: Sequence[Record], material: Material) -> BackTest:
         hits = [_was_right(record, key, material) for record in records]
         if hits[-1] and sum(hits) >= TRACKED_SHARE * len(hits):
             tracked.append(key)
-    return BackTest(len(records), tracked, [key for key in keys if key not in tracked])
+    largest_errors = {key: max(_error(record, key) or 0 for record in records) for key in tracked}
+    return BackTest(len(records), tracked, [key for key in keys if key not in tracked], largest_errors)
+
+
+def _error(record: Record, key: str) -> float | None:
+    implied, truth = record.implied.get(key), record.result.metrics.get(key) if record.result else None
+    if implied is None or truth is None or truth.value is None:
+        return None
+    return abs(implied - truth.value)
 
 
 def _was_right(record: Record, key: str, material: Material) -> bool:
     """To within a material change, or the margin of error of the truth."""
-    implied, truth = record.implied.get(key), record.result.metrics.get(key) if record.result else None
-    if implied is None or truth is None or truth.value is None or truth.low is None:
+    error = _error(record, key)
+    if error is None or record.result is None:
+        return False
+    truth = record.result.metrics[key]
+    if truth.value is None or truth.low is None:
         return False
     allowed = truth.value * material.positive_rate if key == "positive_rate" else getattr(material, key)
-    return abs(implied - truth.value) <= max(allowed, margin_of(truth))
+    return error <= max(allowed, margin_of(truth))

@@ -1,6 +1,7 @@
 """What a period's change comes to in cases and money, and how much of it the mix of segments explains."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from reportgen.conclusions.monitoring_kinds import LEAST_MIX_CHANGE
 from reportgen.core.estimate import Estimate, difference
@@ -8,6 +9,7 @@ from reportgen.data.spelling import fold
 from reportgen.results.history import Mix, MixLevel, Record
 from reportgen.results.periods import Cost, MixChange
 from reportgen.results.result import Result
+from reportgen.results.volume import Projection
 
 _LEAST_COMPARED = 0.25
 
@@ -21,17 +23,27 @@ def cost(result: Result, base: dict[str, Estimate], cases: int | None) -> Cost |
     cases = cases or result.rows
     missed = difference(recall, result.metrics["recall"]).times(cases * rate)
     false_flags = difference(result.metrics["false_positive_rate"], false_rate).times(cases * (1 - rate))
+    counted = Cost(missed, false_flags, None, positives=cases * rate)
     base_rate = base["positive_rate"].value if "positive_rate" in base else None
-    positives = (cases * rate, None if base_rate is None else cases * base_rate)
-    priced = result.volume
-    if not priced or priced.gain_per_positive is None or priced.gain_per_negative is None:
-        return Cost(missed, false_flags, None, None, None, *positives)
-    change = difference(missed.times(-priced.gain_per_positive), false_flags.times(-priced.gain_per_negative))
-    base_gain = None
     if base_rate is not None:
-        from_positives = base_rate * recall.value * priced.gain_per_positive
-        base_gain = cases * (from_positives + (1 - base_rate) * false_rate.value * priced.gain_per_negative)
-    return Cost(missed, false_flags, change, priced.gain, base_gain, *positives)
+        counted = replace(
+            counted,
+            baseline_positives=cases * base_rate,
+            baseline_caught=cases * base_rate * recall.value,
+            baseline_false_flags=cases * (1 - base_rate) * false_rate.value,
+        )
+    return _priced(counted, result.volume)
+
+
+def _priced(counted: Cost, prices: Projection | None) -> Cost:
+    if not prices or prices.gain_per_positive is None or prices.gain_per_negative is None:
+        return counted
+    per_catch, per_false_flag = prices.gain_per_positive, prices.gain_per_negative
+    change = difference(counted.extra_missed.times(-per_catch), counted.extra_false_flags.times(-per_false_flag))
+    baseline_gain = None
+    if counted.baseline_caught is not None and counted.baseline_false_flags is not None:
+        baseline_gain = counted.baseline_caught * per_catch + counted.baseline_false_flags * per_false_flag
+    return replace(counted, value_change=change, gain=prices.gain, baseline_gain=baseline_gain)
 
 
 def mix_changes(record: Record, result: Result | None, base_mix: Mix, base: Result | None) -> list[MixChange]:

@@ -105,6 +105,7 @@ class Report:
             first_outcomes=None if judged else self._first_outcomes(name),
             is_sampled=baseline.is_sampled,
             implied_tested=self._back_test.periods,
+            implied_largest_errors=self._back_test.largest_errors,
             implied_untracked=self._back_test.untracked if self.trend.periods[name].implied else [],
         )
 

@@ -48,6 +48,8 @@ class Cost:
     """What the baseline's added, at its own positive rate."""
     positives: float | None = None
     baseline_positives: float | None = None
+    baseline_caught: float | None = None
+    baseline_false_flags: float | None = None
 
 
 @dataclass(frozen=True)
@@ -153,3 +155,5 @@ class Monitoring:
     """The past periods on which implied figures were tried."""
     implied_untracked: list[str] = field(default_factory=list)
     """The implied figures that are withheld, because they have not tracked the truth."""
+    implied_largest_errors: dict[str, float] = field(default_factory=dict)
+    """For each implied figure that is shown, the furthest that it was from the truth in those periods."""

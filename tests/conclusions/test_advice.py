@@ -24,10 +24,8 @@ def test_a_healthy_model_gets_a_calm_page():
         said(report, "advise_use") == "These figures support using the model. Flag the cases that score 0.3 or above."
     )
     assert "What should worry us? The tests found no problem." in page_one(report)
-    assert (
-        "Is it good enough? Yes, it is good enough to be useful. No pass mark was set. The model is good at"
-        in page_one(report)
-    )
+    assert "Is it good enough? Yes, it is good enough to be useful: it finds" in page_one(report)
+    assert "as picking at random. No pass mark was set. The model is good at" in page_one(report)
 
 
 def test_a_loss_leads_every_output_and_nothing_reassures():
@@ -71,7 +69,7 @@ def test_good_news_does_not_lead_while_a_criterion_is_unassessed():
 
 def test_a_worry_that_answers_another_question_is_not_called_no_problem():
     report = counts(criteria=[{"metric": "recall", "min": 0.9}])
-    assert "What should worry us? The tests found nothing beyond what is said above." in page_one(report)
+    assert "What should worry us? The tests found no other problem." in page_one(report)
 
 
 def decisions(caught):
@@ -133,7 +131,7 @@ ADVICE = {
     "advise_resolving": (with_shared_cases, "Do not rely on the model until the first worry below is dealt with."),
     "advise_deciding": (
         lambda: evaluate(GOOD, criteria=[{"metric": "auc", "min": 0.6}]),
-        "The results on the criteria support approving m, at a cutoff of 0.3.",
+        "The results on the criteria support approving m for use, at a cutoff of 0.3.",
     ),
     "advise_provisional_use": (lambda: typed_counts(30, 45, 10, 400), "Treat these results as provisional"),
     "advise_confirming_values": (

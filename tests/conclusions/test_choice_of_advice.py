@@ -1,5 +1,6 @@
 """The general advice that follows from a list of conclusions. They are typed in here, worst first."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from reportgen.conclusions.advice import with_advice
 from reportgen.conclusions.ranked import KINDS
 from reportgen.core.estimate import Estimate
+from reportgen.results.authored import Opinion
 from reportgen.results.checks import Check
 from tests.conclusions.stored import changed, plain, valued, with_result
 
@@ -97,7 +99,7 @@ def test_approvers_are_asked_to_decide_on_criteria_unless_fairness_is_in_questio
     for_signing = changed(with_approvers, checks)
     for kind, has_cautions in (("ranks", False), ("few_cases", True)):
         advice = advised(kind, evaluation=for_signing)[-1]
-        assert (advice.kind, advice.figures) == ("advise_deciding", {"cutoff": 0.5, "has_cautions": has_cautions})
+        assert (advice.kind, advice.figures["has_other_cautions"]) == ("advise_deciding", has_cautions)
     assert actions("recall_gap", evaluation=for_signing) == ["advise_reviewing_fairness"]
     for evaluation in (with_approvers, changed(plain(), {"authored": {"approvers": []}} | checks)):
         assert actions("ranks", evaluation=evaluation) == ["advise_use"]
@@ -112,6 +114,7 @@ def test_approvers_are_asked_to_decide_on_criteria_unless_fairness_is_in_questio
         (["overlap"], "not_as_it_stands"),
         *(([kind], "merit_not_settled") for kind in ("cutoff_at_chance", "recall_gap", "few_cases", "money_missed")),
         (["rival_catches_more", "worse_than_everybody"], "merit_outdone"),
+        (["rival_catches_more", "switch_classifier"], "merit_replaced"),
         (["worse_than_everybody"], "merit_needs_other_cutoff"),
         (["fell", "rivals_worse"], "merit_useful"),
     ],
@@ -142,10 +145,12 @@ def test_without_values_its_picks_must_beat_random_ones_by_a_quarter_in_real_use
 def test_it_misses_most_cases_only_if_it_clearly_does(most, misses_most):
     evaluation = with_result(plain(), metrics={"recall": Estimate(0.4, 0.3, most)})
     on_merit = advised("beats_random", "no_criteria", evaluation=evaluation)[2]
-    assert on_merit.figures == {"misses_most": misses_most}
+    assert (on_merit.figures["misses_most"], on_merit.figures["recall"]["value"]) == (misses_most, 0.4)
 
 
-@pytest.mark.parametrize(("accuracy", "expected"), [(0.625, [("merit_useful", {"misses_most": False})]), (0.62, [])])
+@pytest.mark.parametrize(
+    ("accuracy", "expected"), [(0.625, [("merit_useful", {"lift": None, "misses_most": False})]), (0.62, [])]
+)
 def test_a_classifier_is_useful_if_it_beats_the_largest_class_by_a_quarter(accuracy, expected):
     ranked = [KINDS["above_largest_class"]("m", accuracy=accuracy, largest=0.5), KINDS["no_criteria"]("m")]
     concluded = with_advice(plain(), ranked, KINDS)
@@ -166,3 +171,50 @@ def test_the_first_proposal_is_a_caution_if_it_still_trails_doing_nothing(propos
     proposals = [KINDS[MOVE]("m", proposed=one) for one in (proposed, {"flagged": 490, "value": -9000})]
     conclusions = with_advice(with_result(valued(), volume={"value_of_nobody": nobody}), proposals, KINDS)
     assert [one.figures["loss"] for one in conclusions if one.kind == "proposal_still_loses"] == losses
+
+
+def with_opinion(rating, *conditions):
+    opinion = Opinion(rating=rating, by=None, conditions=list(conditions), next_review=None)
+    return replace(plain(), authored=replace(plain().authored, opinion=opinion))
+
+
+@pytest.mark.parametrize(
+    ("kinds", "opinion", "verdict"),
+    [
+        (["criteria_met"], None, ["passes_by_criteria"]),
+        (["criteria_met_narrowly"], None, ["passes_by_criteria"]),
+        (["criteria_amber"], ("Approved",), ["passes_by_criteria"]),
+        (["criteria_met"], ("Rejected",), []),
+        (["critical_finding", "criteria_met"], None, []),
+        (["recall_gap", "criteria_met"], None, []),
+        (["criteria_not_assessed"], None, []),
+        (["criteria_not_met"], None, []),
+        (["criteria_not_met"], ("Approved with conditions", "Close F1"), ["passes_on_conditions"]),
+        (["criteria_not_met"], ("Conditionally accepted", "Close F1"), ["passes_on_conditions"]),
+        (["criteria_not_met"], ("Approved",), []),
+        (["criteria_not_met"], ("Not approved", "Close F1"), []),
+        (["criteria_not_met"], ("Approval withheld", "Close F1"), []),
+        (["criteria_not_met"], ("Deferred", "Close F1"), []),
+        (["critical_finding", "criteria_not_met"], ("Approved", "Close F1"), []),
+    ],
+)
+def test_the_criteria_or_the_reviewer_settle_it_only_if_nothing_else_is_in_the_way(kinds, opinion, verdict):
+    assert answering("verdict", *kinds, evaluation=opinion and with_opinion(*opinion)) == verdict
+
+
+@pytest.mark.parametrize(
+    ("other", "advice", "levels"),
+    [
+        (
+            KINDS["weak_levels"]("m", "region", worst="north", also=["east"]),
+            "advise_use_and_improving",
+            ["north", "south", "east"],
+        ),
+        (KINDS["weak_levels"]("m", "channel", worst="web"), "advise_use_with_care", None),
+        (KINDS["high_finding"]("m"), "advise_use_with_care", None),
+    ],
+)
+def test_the_levels_to_improve_are_named_if_they_are_the_only_worry(other, advice, levels):
+    weak = KINDS["weak_levels"]("m", "region", worst="north", also=["south"])
+    given = with_advice(plain(), [weak, other], KINDS)[-1]
+    assert (given.kind, given.figures.get("levels")) == (advice, levels)

@@ -17,11 +17,18 @@ from tests.conclusions.by_hand import (
     figures_in,
     kinds_in,
     near,
+    usual_evaluation,
 )
 from tests.conclusions.counted import banded
+from tests.conclusions.stored import valued
 from tests.support import evaluate
 
 ON_ORDER = ("grades_reversed", "grades_may_be_reversed", "grades_in_order")
+
+
+def rating_setup(cases=None):
+    setup = usual_evaluation().setup
+    return replace(setup, columns={"grade": "g"}, volume=cases and replace(valued().setup.volume, cases=cases))
 
 
 def grade(expected, observed, p=0.5, too_low=False, cases=1000, margin=0.001):
@@ -150,7 +157,7 @@ def test_rivals_are_not_judged_where_the_model_cannot_be():
 )
 def test_the_rarer_of_the_two_rates_keeps_two_figures(expected, observed, digits):
     result = replace(rated(expected_rate=expected), corrected={"positive_rate": Estimate(observed, 0, 1)})
-    conclusions = list(rating.of_result(result, "m", None))
+    conclusions = list(rating.of_result(result, "m", rating_setup()))
     assert_figures(conclusions, "rating_rate", expected=expected, observed=observed, digits=digits)
 
 
@@ -165,7 +172,7 @@ def test_the_rarer_of_the_two_rates_keeps_two_figures(expected, observed, digits
 )
 def test_page_one_lists_the_grades_by_their_lights(ps, kind, figures):
     scale = {name: grade(0.1, 0.1, p) for name, p in zip("ABCD", ps, strict=False)}
-    assert_figures(list(rating.of_result(rated(grades=scale), "m", "g")), kind, subject="g", **figures)
+    assert_figures(list(rating.of_result(rated(grades=scale), "m", rating_setup())), kind, subject="g", **figures)
 
 
 def test_the_best_of_the_better_rivals_is_named():
@@ -178,3 +185,25 @@ def test_the_best_of_the_better_rivals_is_named():
     assert (figures["subject"], figures["also"]) == ("half", ["upper"])
     assert [figures["ours"], figures["theirs"]] == pytest.approx([120 / 320 - 20 / 1680, 270 / 320 - 220 / 1680], 1e-5)
     assert_figures(conclusions, "rating_rivals_alike", names=["copy"])
+
+
+def test_a_rating_is_counted_at_the_users_volume():
+    # The data has 290 positive cases where 250 were predicted, and the volume is six times the data.
+    rate = {"positive_rate": near(0.145)}
+    result = a_result(rows=2000, positives=290, metrics=rate, expected_rate=0.125)
+    conclusions = list(rating.of_result(result, "m", rating_setup(12_000)))
+    assert figures_in(conclusions, "rating_at_volume")["counts"] == {
+        "cases": 12_000,
+        "positives": 1700,
+        "predicted": 1500,
+    }
+
+
+@pytest.mark.parametrize(("observed", "share"), [(0.21, 0.75), (0.19, 1), (0.16, None)])
+def test_a_red_grade_is_given_its_share_of_the_gap(observed, share):
+    # Grade A has 30 positive cases more than predicted, and B has 10 more, 10 fewer or 40 fewer.
+    scale = {"A": grade(0.05, 0.08, p=0.001), "B": grade(0.2, observed)}
+    positives = 80 + round(1000 * observed)
+    rate = {"positive_rate": near(positives / 2000)}
+    result = a_result(rows=2000, positives=positives, metrics=rate, expected_rate=0.125, grades=scale)
+    assert_figures(list(rating.of_result(result, "m", rating_setup())), "rating_grades_fail", share_of_gap=share)

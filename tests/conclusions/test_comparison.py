@@ -70,7 +70,7 @@ def test_values_settle_a_trade_off_either_way():
     loses = rules((150, 100), (250, 400), value={"true_positive": 100, "false_positive": -60})
     assert on_page_one(loses) == ["rival_worse"]
     assert "new is worse than old: it would catch about 100 more" in said(loses, "rival_worse")
-    assert "It is worth about €8,000 less (€5,200 to €10,800)" in said(loses, "rival_worse")
+    assert "That would be worth about €8,000 less (€5,200 to €10,800)" in said(loses, "rival_worse")
 
 
 def test_a_better_model_that_breaks_a_limit_is_not_recommended():

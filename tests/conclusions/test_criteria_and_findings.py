@@ -42,7 +42,8 @@ def report_with(**settings):
 )
 def test_the_overall_result_is_the_same_everywhere(criteria, banner, sentence, needs_attention):
     report = report_with(criteria=criteria)
-    assert f"{banner} {sentence}" in page_one(report)
+    verdict = "" if needs_attention else "Yes, by its criteria. "
+    assert f"{banner} {verdict}{sentence}" in page_one(report)
     assert sentence in prose(report, "criteria") and sentence in message(report)
     assert subject(report).startswith(banner[2:] + ". ") and report.needs_attention == needs_attention
 
@@ -78,9 +79,9 @@ def test_lights_follow_the_limit_and_the_target(limits, light, uncertain, status
 def test_amber_is_a_caution_and_an_advisory_red_sets_nothing():
     report = report_with(criteria=[CLEAR | {"target": 0.9}, NARROW, MISSED | {"advisory": True}])
     assert (report.results["status"], report.needs_attention) == ("warn", False)
-    assert said(report, "criteria_amber") == "No binding criterion is red, and 1 of 2 is amber."
+    assert said(report, "criteria_amber") == "No main criterion is red, and 1 of 2 is amber."
     assert said(report, "criterion_amber") == "Recall is 75%, within its limit but short of the target of 90%."
-    assert "False-positive rate (advisory) at most 10% 19%" in page_one(report)
+    assert "(advisory) (the share of other cases wrongly flagged) at most 10% 19%" in page_one(report)
 
 
 def test_a_criterion_over_many_levels_is_one_row_on_page_one():
@@ -94,7 +95,7 @@ def test_a_criterion_over_many_levels_is_one_row_on_page_one():
     report = evaluate(
         counted(*rows, columns=("y", "p", "g")), models={"m": {"prediction": "p"}}, segments=["g"], criteria=criteria
     )
-    assert "Recall for g b (2 of 4 red) at least 60% 40%" in page_one(report)
+    assert "Recall for g b (the share of positive cases caught; 2 of 4 groups red) at least 60% 40%" in page_one(report)
     assert "for g d" not in page_one(report) and "for g d" in prose(report, "criteria")
 
 
@@ -181,10 +182,11 @@ def test_an_opinion_is_shown_as_its_authors_and_takes_the_place_of_our_advice():
     report = report_with(criteria=[MISSED], opinion=opinion)
     assert subject(report).startswith("Approved with conditions. Criteria not met. ")
     text = "The opinion of Model validation is Approved with conditions. The condition is: Close F1. "
-    text += "The next review is due on 31 January 2027."
+    text += "Next review: 31 January 2027."
     assert text in message(report)
     assert text.replace("The condition is: Close F1. ", "") in page_one(report)
-    assert "What should we do? The reviewer’s condition is: Close F1." in page_one(report)
+    assert "What should we do? Meet the reviewer’s condition: Close F1." in page_one(report)
+    assert "Criteria not met The reviewer judges it usable, but only on conditions." in page_one(report)
     assert "Do not approve" not in page_one(report)
 
 

@@ -106,7 +106,7 @@ def test_criteria_on_inputs_are_named_and_take_one_row_each_on_page_one(shifted)
     statuses = [(check.metric, check.subject, check.status) for check in shifted.evaluation.checks]
     assert statuses == [("psi", "x", "fail"), ("psi", "z", "pass"), ("iv", "x", "fail"), ("blank_share", "z", "pass")]
     assert "2 of the 3 criteria were not met" in page_one(shifted)
-    assert "Shift in x (PSI) (1 of 2 red) at most 0.25 0.555" in page_one(shifted)
+    assert "Shift in x (PSI) (1 of 2 inputs red) at most 0.25 0.555" in page_one(shifted)
     assert "IV of x at least 0.90" in prose(shifted, "criteria")
     assert "Blank share in z at most 5% 0" in prose(shifted, "criteria")
 

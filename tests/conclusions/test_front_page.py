@@ -109,7 +109,7 @@ def on_level(kind, column, level):
 @pytest.mark.parametrize(
     ("first", "second", "gives_way"),
     [
-        (on_level("levels_missed", "site", "east"), on_level("weak_levels", "site", "east"), True),
+        (on_level("levels_missed", "site", "east"), on_level("levels_wrongly_flagged", "site", "east"), True),
         (on_level("levels_missed", "site", "east"), on_level("weak_levels", "site", "west"), False),
         (on_level("levels_missed", "site", "east"), on_level("weak_levels", "depot", "east"), False),
         (

@@ -7,6 +7,8 @@ from tests.conclusions.counted import at
 from tests.support import counted, evaluate, kinds, page_one, said, typed_counts
 
 VOLUME = {"cases": 1000, "value": {"true_positive": 100, "false_positive": -10}}
+# 60% of its picks are positive, against 20% of all cases.
+USEFUL = "Yes, it is good enough to be useful: it finds 3.0 times as many positive cases as picking at random"
 
 
 def merit(report):
@@ -16,19 +18,19 @@ def merit(report):
 @pytest.mark.parametrize(
     ("counts", "settings", "kind", "sentence"),
     [
-        ((150, 100, 50, 700), {}, "merit_useful", "Yes, it is good enough to be useful."),
+        ((150, 100, 50, 700), {}, "merit_useful", f"{USEFUL}."),
         (
             (60, 40, 140, 760),
             {},
             "merit_useful",
-            "Yes, it is good enough to be useful, although it misses most positive cases.",
+            f"{USEFUL}, although it catches only 30% of positive cases.",
         ),
         ((150, 100, 50, 700), {"volume": VOLUME}, "merit_pays", "Yes, on the values given: it pays its way."),
         (
             (60, 40, 140, 760),
             {"volume": VOLUME},
             "merit_pays",
-            "Yes, on the values given: it pays its way, although it misses most positive cases.",
+            "Yes, on the values given: it pays its way, although it catches only 30% of positive cases.",
         ),
     ],
 )
@@ -51,13 +53,15 @@ def test_it_is_not_said_of_a_small_or_unproven_gain_or_beside_criteria(counts, s
     assert merit(typed_counts(*counts, **settings)) == []
 
 
-def test_a_model_that_another_beats_is_not_the_best_choice():
+def test_a_model_that_another_beats_is_not_good_enough_to_keep():
     rows = [(1, 1, 1, 100), (1, 0, 1, 80), (1, 0, 0, 20), (0, 1, 1, 40), (0, 1, 0, 60), (0, 0, 0, 700)]
     models = {name: {"prediction": name} for name in ("old", "new")}
     frame = counted(*rows, columns=("y", "old", "new"))
     report = reportgen.evaluate({"outcome": {"column": "y"}, "models": models}, data=frame)
-    assert merit(report) == ["merit_outdone"]
-    assert "old is not the best choice" in page_one(report) and "These figures are for old." in page_one(report)
+    assert merit(report) == ["merit_replaced"]
+    page = page_one(report)
+    assert "old is not good enough to keep, because new does better. No pass mark was set. What should" in page
+    assert "These figures are for old." in page and "Now With new" in page
 
 
 def test_an_open_question_on_the_data_leaves_it_unsettled():
@@ -77,7 +81,7 @@ def test_a_model_that_misses_most_positives_is_not_to_be_relied_on_alone():
 def test_page_one_names_what_the_tests_did_not_cover():
     assert (
         "The tests found no problem. "
-        "They did not cover fairness between groups, weak segments or how it holds up on other data"
+        "They did not check whether the model is fair to all groups, works for every kind of case or holds up on other"
     ) in page_one(typed_counts(150, 100, 50, 700))
 
 

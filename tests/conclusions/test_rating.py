@@ -94,7 +94,7 @@ def test_page_one_gives_each_sample(full):
 def test_what_needs_decisions_is_listed_as_not_assessed(full):
     listed = prose(full[0], "not_assessed")
     assert "Selection and error rates by group" in listed
-    assert "Workload at the stated volume of 5,000 cases" in listed
+    assert "volume" not in listed and "What does it do at our volume? Of 5,000 cases, expect about" in page_one(full[0])
 
 
 def test_a_better_rival_is_a_caution(full):
@@ -116,8 +116,10 @@ def test_the_rate_and_the_failing_grades_are_named():
         "The model predicted that 3.0% of loans would be defaults, and 5.0% were. "
         "Among these 3,000 loans, that is 90 predicted and 150 seen."
     )
+    # Grade C has 51 of the 60 that were not predicted.
     assert said(report, "rating_grades_fail") == (
-        "Of the 3 grades, C is red, with more defaults than predicted. Grade B is amber."
+        "Of the 3 grades, C is red, with more defaults than predicted. That accounts for 85% of the gap. "
+        "Grade B is amber."
     )
 
 

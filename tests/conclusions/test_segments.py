@@ -38,7 +38,7 @@ def test_a_level_whose_positives_are_missed():
     report = report_of(AA=USUAL, UA=(230, 770, 40, 3960), DL=(1800, 1200, 1200, 10800), VX=(20, 80, 4, 396))
     assert on_segments(report)[:2] == ["levels_missed", "weak_levels"]
     assert said(report, "levels_missed") == (
-        "For United, the model catches only 23% of late flights, against 59% elsewhere. The same goes for VX."
+        "For United, the model catches only 23% of late flights, against 59% elsewhere. The problem also affects VX."
     )
     assert headed(report, "levels_missed") == "For United, 23% of late flights are caught, against 59% elsewhere"
     chart = Pages(report.evaluation).gallery.svg("segments:g")
@@ -207,11 +207,12 @@ def test_several_classes_are_judged_against_their_own_guessing():
     assert "site is poor: its balanced accuracy there is 33%" in said(report, "levels_at_chance")
 
 
-def test_a_second_caution_on_one_level_gives_way_to_one_on_another():
+def test_a_weaker_ranking_on_a_level_that_has_a_caution_is_left_to_its_section():
     report = report_of(AA=USUAL, DL=USUAL, UA=(200, 800, 400, 3600), B6=(900, 100, 1600, 2400))
     worries = front_page(report.evaluation).worries
     on_levels = [(worry.kind, worry.figures["worst"]) for worry in worries if worry.topic == "segments"]
-    assert on_levels == [("levels_missed", "UA"), ("levels_wrongly_flagged", "B6"), ("weak_levels", "UA")]
+    assert on_levels == [("levels_missed", "UA"), ("levels_wrongly_flagged", "B6")]
+    assert "weak_levels" in on_segments(report)
 
 
 @pytest.mark.parametrize(("usual", "kind"), [(990, "backwards_within_levels"), (1010, "levels_backwards")])

@@ -58,7 +58,8 @@ def test_handling_that_costs_more_than_the_gain_is_a_caution():
 
 def test_the_page_says_how_values_stand_to_the_cost_of_handling():
     net, gross = at(0.5, value=VALUE, cost_per_flag=20), at(0.5, value=VALUE, cost_per_flag=21)
-    assert "taken to allow for handling costs" in said(net, "adds_value")
+    assert "That is after handling costs." in said(net, "adds_value")
+    assert said(gross, "adds_value").endswith("No handling costs were taken off the values given.")
     assert "values_look_gross" not in kinds(net)
     assert said(gross, "values_look_gross") == (  # 490 flags at 21 each
         "The values seem to leave out the €21 that handling each case costs, "

@@ -46,5 +46,6 @@ def test_with_several_classes_a_limit_does_not_speak_of_positive_cases():
 
 def test_the_decision_names_the_version_of_the_model():
     evaluation = changed(plain(), {"authored": {"about": {"version": "2.1"}}})
-    sentence = worded(evaluation, "advise_deciding", cutoff=0.3, has_cautions=False)
-    assert sentence.endswith("approving m version 2.1, at a cutoff of 0.3.")
+    nothing_to_do = {"levels": [], "corrects_claim": False, "has_other_cautions": False}
+    sentence = worded(evaluation, "advise_deciding", cutoff=0.3, **nothing_to_do)
+    assert sentence.endswith("approving m version 2.1 for use, at a cutoff of 0.3.")

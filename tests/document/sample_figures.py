@@ -44,12 +44,19 @@ FALSE_FLAGS = {"metric": "false_positive_rate", "others": 0.1, "limit": 0.12}
 RISE = {"before": share(0.2), "after": share(0.32)}
 
 ADVICE = Samples(
-    {"cutoff": 0.3, "has_cautions": False, "misses_most": False, "loss": 17000},
+    {"cutoff": 0.3, "misses_most": False, "loss": 17000}
+    | {"recall": share(0.32), "money_caught": None, "lift": 1.8}
+    | {"column": "region", "levels": [], "corrects_claim": False, "has_other_cautions": False},
     {
-        "advise_deciding": either(cutoff=None, has_cautions=True),
+        "advise_deciding": [
+            *either(cutoff=None, has_other_cautions=True),
+            {"corrects_claim": True, "levels": ["north"], "has_other_cautions": True},
+        ],
         "advise_use": either(cutoff=None),
-        "merit_pays": either(misses_most=True),
-        "merit_useful": either(misses_most=True),
+        "merit_pays": [*either(misses_most=True), {"misses_most": True, "money_caught": share(0.61)}],
+        "merit_replaced": [{"subject": "new"}],
+        "advise_use_and_improving": [{"levels": ["north", "south"]}, {"corrects_claim": True}],
+        "merit_useful": [*either(misses_most=True), {"lift": None}],
     },
 )
 CALIBRATION = Samples(
@@ -246,7 +253,7 @@ DECLINE = Samples(
 )
 VALUE = Samples(
     {"subject": "Calm", "gain": Estimate(600, -900, 2100), "loss": Estimate(1600, 400, 2900), "cost": 2500}
-    | {"cost_per_flag": 50, "caught": share(0.1), "missed": share(0.9), "recall": share(0.84)},
+    | {"cost_per_flag": 50, "looks_gross": False, "caught": share(0.1), "missed": share(0.9), "recall": share(0.84)},
     {
         "value_unclear": either(cost_per_flag=None, gain=Estimate(600)),
         "handling_exceeds_value": [{"gain": 1400}],

@@ -234,9 +234,11 @@ def test_the_outcome_names_three_criteria_of_each_colour():
 )
 def test_an_exception_counts_its_levels_and_explains_its_mark(value, target, kind, colour, has_note):
     check = criterion(value, target=target)
-    found = [{"kind": kind, "check": check, "count": 2, "total": total} for total in (5, 1)]
+    found = [{"kind": kind, "check": check, "subject": "g", "count": 2, "total": total} for total in (5, 1)]
     table = criteria_macros(check)("exceptions", found)
-    assert f"AUC (2 of 5 {colour}) at least 0.50{', target 0.70' * bool(target)} " in table and "of 1" not in table
+    limits = "at least 0.50, target 0.70" if target else "at least 0.50"
+    assert f"AUC (how well it ranks cases; 2 of 5 groups {colour}) {limits} " in table and "of 1" not in table
+    assert table.endswith("another test could miss it.") == (kind == "criterion_narrow")
     assert table.endswith("* Chance could change this colour.") == has_note
 
 

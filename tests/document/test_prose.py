@@ -84,7 +84,7 @@ def test_the_hiring_example_counts_false_flags_among_the_negatives():
 
 
 def test_the_survey_example_reaches_nine_in_ten_with_half():
-    assert "The top half holds 90%" in prose(reportgen.evaluate(ROOT / "configs" / "survey.yaml"), "gains")
+    assert "Picking half finds 90%" in prose(reportgen.evaluate(ROOT / "configs" / "survey.yaml"), "gains")
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -100,6 +100,15 @@ def test_rounded_counts_add_up_and_keep_their_side_of_the_capacity(seed):
     assert counts["tp"] + counts["fp"] == counts["flagged"]
     assert counts["flagged"] + counts["fn"] + counts["tn"] == 10_000
     assert (counts["flagged"] > capacity) == (tp + fp > capacity)
+
+
+@pytest.mark.parametrize(("tp", "shown"), [(1149, (1150, 3150)), (1100, (1100, 3100))])
+def test_rounded_counts_keep_the_shares_that_a_reader_would_work_out(tp, shown):
+    # In hundreds, 1,149 of 3,149 would read as 1,100 of 3,100, which is 35% and not 36%.
+    exact = {"flagged": tp + 2000, "tp": tp, "fp": 2000, "fn": 2000}
+    ranged = {key: {"value": count, "low": count - 500, "high": count + 500} for key, count in exact.items()}
+    counts = whole_counts(ranged | {"cases": 28_000, "capacity": None})
+    assert (counts["tp"], counts["flagged"], counts["digits"]) == (*shown, -1 if tp % 100 else -2)
 
 
 def test_the_methods_give_a_formula_only_for_what_the_report_shows():

@@ -104,7 +104,9 @@ def test_a_detectable_but_immaterial_change_raises_no_alarm(watch):
 def test_a_breached_criterion_always_shows(watch):
     report = watch(monthly(), criteria=[{"metric": "auc", "min": 0.95}])
     assert report.needs_attention and not alerts(report)
-    assert "AUC at least 0.95" in page_one(report) and "missed 8 times running" in page_one(report)
+    assert "AUC (how well it ranks cases) at least 0.95" in page_one(report) and "missed 8 times running" in page_one(
+        report
+    )
 
 
 def test_immature_periods_are_left_out_whole_and_never_pass(watch):

@@ -29,7 +29,7 @@ def page_of(report):
 SITUATIONS = {
     "steady": ([USUAL] * 2, {}, auc_of(0.6), "Yes. It works", KEEP),
     "no pass mark": ([USUAL] * 2, {}, {}, "Yes, if the baseline was.", KEEP),
-    "narrowly met": ([USUAL] * 2, {}, auc_of(0.74), "Probably.", KEEP),
+    "narrowly met": ([USUAL] * 2, {}, auc_of(0.74), "Yes, by its criteria. It works", KEEP),
     "criterion missed": ([USUAL] * 2, {}, auc_of(0.8), "No. The one criterion was not met.", UNSUPPORTED),
     "weaker": ([USUAL, WORSE], {}, {}, "Some results are worse.", FOR_NOW),
     "at chance": ([USUAL, month(100, 400, 400, 1600)], {}, {}, "No: there is a serious problem.", STOP),
@@ -130,31 +130,43 @@ def test_a_month_without_its_outcomes_is_said_to_await_them():
     assert "March 2025 ○ Awaiting outcomes" in words_of(report.pages.report())
 
 
-def test_a_shift_that_has_passed_is_said_to_seem_over():
+def test_a_shift_that_seems_over_gives_its_length_and_what_the_return_to_normal_rests_on():
     busy = month(750, 500, 125, 1125, x=2)
     report = watch([USUAL, busy, busy, PENDING], LATE | {"features": ["x"]})
-    assert report.headline == (
-        "Defaults stayed high in March 2025, at 35% against the usual 20%, but that seems to be over"
-    )
+    assert report.headline == "Defaults stayed high in March 2025, at 35% against the usual 20%"
     assert report.action == "Wait for the next outcomes before changing the model."
     told = report.said("inputs_moved_positive_rate")
-    assert told.endswith("20% of loans in April 2025 will be defaults, so the results should return to normal.")
+    assert told.startswith(
+        "Defaults were unusually common for 2 months running: 35% of loans in March 2025, against 20%"
+    )
     assert "the share flagged" not in told
-    assert "unusual share of defaults in March 2025. That has probably passed" in page_of(report)
+    assert report.said("forecast_back_to_normal").startswith(
+        "The busy spell may be over, but only the next outcomes will tell. "
+        "For April 2025 the model forecasts 20% defaults,"
+    )
 
 
-def test_a_shift_that_has_passed_leads_with_its_effect_on_the_value():
+def test_a_shift_that_seems_over_leads_with_its_effect_on_the_value():
     # At twice the data's volume, 750 catches and 500 false flags are worth 140,000, and 300 and 200 are worth 56,000.
     busy = month(750, 500, 125, 1125, x=2)
     report = watch([USUAL, busy, busy, PENDING], LATE | {"features": ["x"]}, volume=MONEY)
     assert report.headline == (
-        "With many defaults in March 2025, the model was worth €140,000, not the usual €56,000, "
-        "but that seems to be over"
+        "With many defaults in March 2025, the model’s value went from €56,000 to €140,000 a month"
     )
     assert report.said("period_worth") == (
-        "In March 2025 it was worth about €140,000 a month more than doing nothing. "
-        "In the baseline it added €56,000 a month."
+        "In March 2025 it was worth about €140,000 a month more than doing nothing, against €56,000 in the baseline."
     )
+
+
+def test_a_new_rate_sets_the_counts_beside_the_baselines():
+    page = page_of(watch([month(300, 150, 200, 1850), month(150, 170, 100, 2080)], volume=MONEY))
+    assert "Of 5,000 loans Baseline Feb 2025 Flagged 900 640 Rightly flagged 600 300" in page
+    assert "Wrongly flagged 300 340 Missed 400 200" in page
+    assert "Alert Raised by the unusual share of defaults, not by how well the model sorts loans." in page
+
+
+def test_a_new_rate_does_not_clear_a_model_that_also_sorts_less_well():
+    assert "not by how well" not in page_of(watch([USUAL, month(80, 300, 170, 1950)], volume=MONEY))
 
 
 def test_many_alerts_keep_page_one_short_and_the_rest_goes_overleaf():
@@ -162,9 +174,7 @@ def test_many_alerts_keep_page_one_short_and_the_rest_goes_overleaf():
     bad = both(month(400, 900, 350, 1500, x=2), month(100, 200, 400, 900, region="south", x=[None, None, 2, 2]))
     settings = {"volume": MONEY | {"capacity": 1100}, "fairness": ["region"], "flag_is": "benefit"} | auc_of(0.7)
     summary = watch([usual, bad], {"features": ["x"]}, **settings).pages.summary(0)
-    not_prose = (
-        r'<header.*?</header>|<h2>.*?</h2>|<table.*?</table>|<figure.*?</figure>|<div class="key">.*?</div>|<a .*?</a>'
-    )
+    not_prose = r'<(header|h2|table|figure|a)\b.*?</\1>|<div class="(key|overall \w+)">.*?</div>'
     assert len(words_of(re.sub(not_prose, "", summary["body"], flags=re.DOTALL)).split()) <= 200
     overleaf = words_of(summary["overleaf"])
     assert "got the favourable result" in overleaf and "Add capacity" in overleaf
@@ -237,16 +247,17 @@ def test_a_workload_that_has_moved_since_the_judged_month_is_given_too(flagged, 
     # 500 of the judged month's 2,500 loans are flagged, which is 1,000 at the volume.
     latest = month(0, flagged, 0, 2500 - flagged, y=None)
     page = page_of(watch([USUAL, USUAL, latest], LATE, volume=MONEY))
-    table = f"Feb 2025 Mar 2025 Flagged 1,000 {shown} Wrongly flagged 400 Not yet known Missed 400 Not yet known"
-    assert (table if shown else "At February 2025’s rates, it flags about 1,000 of 5,000 loans a month") in page
-    assert (
-        (f"Plan on about {shown} flagged a month, as in March 2025, whose" in page) if shown else "Plan on" not in page
-    )
+    if shown:
+        assert f"Baseline Feb 2025 Mar 2025 Flagged 1,000 1,000 {shown} Rightly flagged 600 600 awaited" in page
+        assert f"The workload {'rose' if flagged > 500 else 'fell'} to about {shown} in March 2025" in page
+    else:
+        assert "At February 2025’s rates, it flags about 1,000 of 5,000 loans a month" in page
+    assert ("of loans are flagged" in page) == ("The workload" not in page) == (not shown)
 
 
 def test_a_workload_just_over_capacity_gets_its_own_step():
     report = watch([USUAL, USUAL], volume=MONEY | {"capacity": 990})
-    assert report.action == "Arrange cover for a workload of about 1,000, since the capacity is 990."
+    assert report.action == "Arrange cover in case the workload stays at about 1,000."
 
 
 def test_the_status_names_one_or_two_alerts():
@@ -256,9 +267,9 @@ def test_the_status_names_one_or_two_alerts():
 def test_the_cost_of_more_mistakes_stays_on_page_one_beside_the_latest_workload():
     # 100 more missed and 100 more false flags in 2,500 loans: twice that at the volume, at 100 and 10 each.
     page = page_of(watch([USUAL, WORSE, month(0, 1000, 0, 1500, y=None)], LATE, volume=MONEY))
-    assert "Plan on about 2,000 flagged" in page and "That costs about €22,000 a month." in page
+    assert "The workload rose to about 2,000" in page and "That costs about €22,000 a month." in page
 
 
-def test_the_workload_of_broken_scoring_is_not_one_to_plan_on():
+def test_the_workload_of_broken_scoring_is_not_given():
     report = watch([USUAL, USUAL, month(0, 2500, 0, 0, y=None)], LATE, volume=MONEY)
-    assert "scores_all_alike" in report.kinds and "Plan on" not in page_of(report)
+    assert "scores_all_alike" in report.kinds and "latest_workload" not in report.kinds

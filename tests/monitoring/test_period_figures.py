@@ -151,8 +151,14 @@ RIGHT, WRONG = implying(0.6), implying(0.3)
 )
 def test_an_implied_figure_must_have_been_right_lately_and_mostly(records, periods, has_tracked):
     verdicts = (["recall"], []) if has_tracked else ([], ["recall"])
-    assert astuple(back_test(records, Material())) == (periods, *verdicts)
-    assert astuple(back_test([], Material())) == (0, [], [])
+    assert astuple(back_test(records, Material()))[:3] == (periods, *verdicts)
+    assert astuple(back_test([], Material())) == (0, [], [], {})
+
+
+def test_the_largest_error_of_an_implied_figure_is_kept_whichever_its_sign():
+    for missed, error in ((0.3, 0.3), (0.85, 0.25)):
+        records = [RIGHT, implying(missed), implying(0.62), RIGHT, RIGHT]
+        assert back_test(records, Material()).largest_errors == {"recall": pytest.approx(error)}
 
 
 @pytest.mark.parametrize(

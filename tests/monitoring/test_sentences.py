@@ -70,7 +70,7 @@ def test_a_possible_fall_is_watched():
         (
             USUAL,
             False,
-            "no alert in March 2025, but only its outcomes can show whether the results are back to normal.",
+            "only the next outcomes will tell. The inputs raised no alert in March 2025.",
         ),
         (month(x=2), False, "It went on in March 2025."),
         (month(x=2), True, None),
@@ -80,7 +80,9 @@ def test_a_possible_fall_is_watched():
 def test_an_earlier_shift_has_ended_only_if_it_was_tested_and_is_gone(march, accepted, ending):
     entry = {"check": "psi", "feature": "x", "from": "2025-03", "until": "2025-06", "by": "Risk", "reason": "Campaign"}
     monitor = LATE | {"features": ["x"], "accepted": [entry] if accepted else []}
-    said = watch([USUAL, month(750, 500, 125, 1125, x=2), march], monitor).said("inputs_moved_positive_rate")
+    report = watch([USUAL, month(750, 500, 125, 1125, x=2), march], monitor)
+    told = [kind for kind in ("inputs_moved_positive_rate", "inputs_back_to_normal") if kind in report.kinds]
+    said = " ".join(map(report.said, told))
     assert said.endswith(ending) if ending else "March" not in said
 
 

@@ -57,7 +57,10 @@ def test_a_season_is_compared_with_last_years():
     again = watch([*year, USUAL, peak], season)
     assert again.evaluation.status == "pass" and "a year before" in again.said("still_working")
     assert again.statuses[1] == "fail"
-    assert watch([*year, USUAL, USUAL], season).headline == "Defaults fell from 35% to 20% of loans, with a shift in x"
+    assert (
+        watch([*year, USUAL, USUAL], season).headline
+        == "Defaults fell from 35% to 20% of loans, with a shift in the input “x”"
+    )
 
 
 def test_a_new_version_is_judged_only_on_its_own_cases():

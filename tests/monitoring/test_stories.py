@@ -74,15 +74,15 @@ STORIES = {
     ),
     "inputs_shifted": (
         month(x=2),
-        "The values of x shifted",
+        "The input “x” shifted",
         "Ask whether the change in x is real",
         "The values of x in February 2025 were unlike those in the baseline.",
     ),
     "inputs_moved_positive_rate": (
         month(750, 500, 125, 1125, x=2),
-        "Defaults rose from 20% to 35% of loans, with a shift in x",
+        "Defaults rose from 20% to 35% of loans, with a shift in the input “x”",
         "Check whether this is seasonal",
-        "Defaults were 35% of loans, up from 20%, and the input x moved too.",
+        "Defaults were 35% of loans, up from 20%. The input x moved too.",
     ),
     "blanks_rose": (
         month(x=[None, None, 1, 1]),
@@ -144,9 +144,7 @@ def test_a_new_positive_rate_is_sized_in_cases_and_money():
     report = watch([USUAL, STORIES["positive_rate_fell"][0]], volume=MONEY)
     assert report.said("positives_at_volume") == "That makes 500 defaults, against 1,000 before."
     # 300 caught and 450 false flags, against 600 and 400.
-    assert "€26,000 a month more than doing nothing. In the baseline it added €56,000 a month." in report.said(
-        "period_worth"
-    )
+    assert "€26,000 a month more than doing nothing, against €56,000 in the baseline." in report.said("period_worth")
 
 
 def test_a_new_mix_leads_with_the_share_that_it_explains():

@@ -7,6 +7,7 @@ import pytest
 from reportgen.analysis.classes import OTHER_ANSWER
 from reportgen.conclusions import data, monitoring
 from reportgen.conclusions.checks import judged
+from reportgen.conclusions.monitoring_course import periods_off
 from reportgen.conclusions.ranked import KINDS
 from reportgen.core.cases import ScoreCode
 from reportgen.results.authored import Finding, Opinion
@@ -115,7 +116,16 @@ def test_a_run_is_unbroken_if_every_period_since_its_start_is_in_it(since, strea
 )
 def test_a_rate_has_stayed_off_if_it_was_off_the_same_way_in_the_period_before(before, has_lasted):
     conclusions = concluded(a_period(AGE, RATE), a_period(STEADY, before))
-    assert_figures(conclusions, "inputs_moved_positive_rate", subject="age", rate_rose=False, rate_lasted=has_lasted)
+    assert_figures(
+        conclusions, "inputs_moved_positive_rate", subject="age", rate_rose=False, rate_lasted=1 + has_lasted
+    )
+
+
+@pytest.mark.parametrize(("february", "periods"), [(RATE, 3), (replace(RATE, status="pass"), 1)])
+def test_a_period_at_the_usual_rate_ends_the_count(february, periods):
+    evaluation = monitored(a_period(AGE, RATE), a_period(february))
+    evaluation = replace(evaluation, periods=evaluation.periods | {JANUARY: a_period(RATE)})
+    assert periods_off(evaluation, MARCH, RATE) == periods
 
 
 def test_a_rate_that_rose_with_the_inputs_says_so():
@@ -177,13 +187,24 @@ def test_an_earlier_shift_went_on_ended_or_is_not_known(march, went_on, ended):
     assert steps(conclusions)[0] == ("confirm_shift_is_over" if ended else "ask_if_seasonal_or_faulty")
 
 
+FELL_BEFORE_MARCH = {"period": MARCH, "rose": False}
+
+
 @pytest.mark.parametrize(
-    ("implied", "ended", "forecast"), [(0.55, MARCH, 0.55), (0.45, None, None), (0.75, None, None), (None, MARCH, None)]
+    ("implied", "ended", "sign"),
+    [
+        (0.55, MARCH, {"forecast_back_to_normal": {"forecast": 0.55, "largest_error": 0.04} | FELL_BEFORE_MARCH}),
+        (0.45, None, {}),
+        (0.75, None, {}),
+        (None, MARCH, {"inputs_back_to_normal": FELL_BEFORE_MARCH}),
+    ],
 )
-def test_a_shift_is_not_called_ended_while_the_forecast_is_outside_the_usual_limits(implied, ended, forecast):
+def test_a_shift_is_not_called_ended_while_the_forecast_is_outside_the_usual_limits(implied, ended, sign):
     march = a_period(replace(AGE, status="pass"), implied={"positive_rate": implied})
-    conclusions = concluded(march, a_period(AGE, replace(RATE, min=0.5, max=0.7), signal("flag_rate")), **LATE)
-    assert_figures(conclusions, "inputs_moved_positive_rate", ended=ended, forecast=forecast)
+    february = a_period(AGE, replace(RATE, min=0.5, max=0.7), signal("flag_rate"))
+    conclusions = concluded(march, february, implied_largest_errors={"recall": 0.2, "positive_rate": 0.04}, **LATE)
+    assert_figures(conclusions, "inputs_moved_positive_rate", ended=ended)
+    assert {one.kind: one.figures for one in conclusions if one.kind.endswith("back_to_normal")} == sign
 
 
 def test_only_a_shift_of_an_earlier_period_can_go_on():
@@ -381,3 +402,16 @@ def test_a_later_periods_alert_is_not_named_as_a_symptom():
     figures = figures_in(concluded(march, february, **LATE), "positive_rate_fell")
     assert [check["estimate"] for check in figures["named"]] == [0.3]
     assert [symptom["period"] for symptom in figures["symptoms"]] == [FEBRUARY, MARCH]
+
+
+@pytest.mark.parametrize(
+    ("ranking", "flag_rate", "is_explained"),
+    [(STEADY, 0.4, True), (replace(STEADY, status="warn"), 0.4, False), (STEADY, 0.8, False)],
+)
+def test_a_lower_recall_is_put_down_to_the_cutoff_only_if_the_ranking_held_and_fewer_were_flagged(
+    ranking, flag_rate, is_explained
+):
+    conclusions = concluded(a_period(ranking, AGE, RATE, signal("recall"), signal("flag_rate", flag_rate)))
+    figures = next(one.figures for one in conclusions if one.kind == "inputs_moved_positive_rate")
+    assert (figures["recall"] is not None) == is_explained
+    assert [check["metric"] for check in figures["named"]] == ([] if is_explained else ["recall", "flag_rate"])

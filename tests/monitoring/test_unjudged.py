@@ -22,7 +22,7 @@ def test_a_small_month_says_how_low_the_figure_could_be():
             month(30, 20, 20, 180),
             "no_clear_change_in_period",
             "info",
-            "no clear change, though it could be",
+            "in the baseline, though it could be",
             "No clear change, though February 2025 alone cannot rule out a fall",
         ),
     ]:
