@@ -7,12 +7,12 @@ from itertools import combinations, product
 import numpy as np
 
 from reportgen.analysis import scoring
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.sample import Sample, flags
 from reportgen.config.models import SCALE_TOPS
-from reportgen.core.cases import Floats
+from reportgen.core.cases import UNKNOWN, Floats
 from reportgen.core.tally import Tally
 from reportgen.core.thresholds import FEWEST_SCORES
-from reportgen.results.mistakes import Suspicion
+from reportgen.results.mistakes import Pattern, Suspicion
 from reportgen.results.result import Result
 
 _FEWEST_OF_A_SIDE = 5
@@ -22,6 +22,9 @@ _OVERSTATED = 0.1
 _SAME_RATE = 0.05
 _ROUNDING = 0.0101
 _FIRST_ROWS = 2_000
+_FEWEST_UNKNOWN = 20
+_SELDOM_KNOWN = 0.2
+"""As a share of how often outcomes are known on the other side of the cutoff."""
 
 
 def suspicions(sample: Sample, results: dict[str, Result]) -> list[Suspicion]:
@@ -30,7 +33,7 @@ def suspicions(sample: Sample, results: dict[str, Result]) -> list[Suspicion]:
         return []
     scored = [name for name in config.models if config.kind(name) == "score"]
     of_one = (suspicion for name in scored for suspicion in _of_model(sample, name, results[name]))
-    return [*of_one, *_between_models(sample, scored)]
+    return [*of_one, *_between_models(sample, scored), *_one_sided_outcomes(sample, results)]
 
 
 def _of_model(sample: Sample, name: str, result: Result) -> Iterator[Suspicion]:
@@ -73,6 +76,24 @@ def _surest_are_often_negative(chances: Floats, tally: Tally) -> bool:
     rate, overall = tally.pos[top].sum() / cases[top].sum(), tally.positives / tally.total
     is_overstated = np.average(chances[top], weights=cases[top]) - rate > _OVERSTATED
     return bool(is_overstated and rate - overall < _OVERSTATED + 2 * math.sqrt(1 / sum(tally.sizes)))
+
+
+def _one_sided_outcomes(sample: Sample, results: dict[str, Result]) -> Iterator[Suspicion]:
+    """As when declined loans never get an outcome, or only alerts are investigated. Weights may make up for it."""
+    config, name = sample.config, sample.config.reviewed
+    if name not in results or not config.has_cutoff or not sample.source.account.excluded.get("blank_outcome"):
+        return
+    cutoff = results[name].cutoff if config.kind(name) == "score" else 1
+    cases = sample.all_rows([name], cuts={name: [cutoff]})
+    if cases.weight is not None:
+        return
+    cells = 2 * flags(config, name, cases, cutoff) + (cases.outcome != UNKNOWN)
+    sides = np.bincount(cells, cases.count, 4).reshape(2, 2)
+    patterns: tuple[Pattern, Pattern] = ("unflagged_unknown", "flagged_unknown")
+    for pattern, (unknown, known), other in zip(patterns, sides, sides[::-1], strict=True):
+        due = (known + unknown) * other[1] / max(other.sum(), 1)
+        if due >= _FEWEST_UNKNOWN and known < _SELDOM_KNOWN * due:
+            yield Suspicion(pattern, name, cases=(round(known), round(known + unknown)))
 
 
 def _between_models(sample: Sample, scored: list[str]) -> Iterator[Suspicion]:

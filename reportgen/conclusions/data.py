@@ -16,6 +16,9 @@ MATERIAL_OVERLAP = CATALOGUE.threshold(
 MATERIAL_EXCLUSION = CATALOGUE.threshold(
     "material_exclusion", 0.05, "Leaving out this share of the cases, or of the positive ones, gets a caution."
 )
+LOPSIDED = CATALOGUE.threshold(
+    "lopsided_exclusion", 2, "The figures are called biased if positive cases are left out this many times as often."
+)
 FEW = CATALOGUE.threshold("few_cases", 50, "Fewer cases of either outcome than this get a caution.")
 UNEVEN_WEIGHTS = CATALOGUE.threshold(
     "uneven_weights", 0.5, "Weights are blamed for thin evidence if they leave less than this share of the sample size."
@@ -29,6 +32,7 @@ RANKED_CODE = CATALOGUE.kind("ranked_code", "serious", blocks_advice=True)
 COPIED_FILE = CATALOGUE.kind("copied_file", "serious", blocks_advice=True)
 OVERLAP = CATALOGUE.kind("overlap", "serious")
 WEIGHTS_LEAVE_TOO_LITTLE = CATALOGUE.kind("weights_leave_too_little", "serious", blocks_advice=True)
+POSITIVES_UNSCORED = CATALOGUE.kind("positives_unscored", "caution")
 EXCLUDED = CATALOGUE.kind("excluded", "caution")
 FEW_CLUSTERS = CATALOGUE.kind("few_clusters", "caution")
 WEIGHTS_LEAVE_LITTLE = CATALOGUE.kind("weights_leave_little", "caution")
@@ -113,6 +117,13 @@ def _on_exclusions(evaluation: Evaluation, account: Account) -> Iterator[Conclus
     left_out, positives = sum(reasons.values()), account.excluded_positives
     total = left_out + (account.used if in_rows else dataset.rows)
     share_of_positives = positives / (positives + (dataset.positives or 0)) if positives else 0
+    is_lopsided = positives >= FEWEST_TO_JUDGE and share_of_positives >= max(
+        MATERIAL_EXCLUSION, LOPSIDED * left_out / total
+    )
+    if is_lopsided and not in_rows:
+        figures = {"positives": positives, "all_positives": positives + (dataset.positives or 0)}
+        yield POSITIVES_UNSCORED(evaluation.reviewed, left_out=left_out, total=total, **figures)
+        return
     is_material = in_rows or max(left_out / total, share_of_positives) >= MATERIAL_EXCLUSION
     kind = EXCLUDED if is_material else FEW_EXCLUDED
     yield kind(

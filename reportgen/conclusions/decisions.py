@@ -10,6 +10,9 @@ from reportgen.results.result import Result
 
 CATALOGUE = Catalogue("decisions", topic="decisions", section="decisions")
 NEARLY_ALL = CATALOGUE.threshold("nearly_all", 0.95, "A cutoff is of no use if it flags this share of negative cases.")
+MOST_NEGATIVES = CATALOGUE.threshold(
+    "most_negatives", 0.75, "Page one mentions a false-positive rate clearly over this."
+)
 FEWEST_CAUGHT = CATALOGUE.threshold("fewest_caught", 5, "Decisions need this many true positives to beat chance.")
 
 FLAGS_NOBODY = CATALOGUE.kind("flags_nobody", "serious")
@@ -19,6 +22,7 @@ FLAGS_EVERYBODY = CATALOGUE.kind("flags_everybody", "serious")
 CUTOFF_AT_CHANCE = CATALOGUE.kind("cutoff_at_chance", "caution")
 FEW_CAUGHT = CATALOGUE.kind("few_caught", "unknown", answers="gain", leads=True)
 ADDS_NOTHING = CATALOGUE.kind("adds_nothing", "info", answers="gain")
+FLAGS_MOST = CATALOGUE.kind("flags_most_negatives", "info", answers="worry")
 ABOVE_ONE_ANSWER = CATALOGUE.kind("accuracy_above_one_answer", "info")
 BELOW_ONE_ANSWER = CATALOGUE.kind("accuracy_below_one_answer", "info")
 AS_ONE_ANSWER = CATALOGUE.kind("accuracy_as_one_answer", "info")
@@ -49,6 +53,8 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
         yield FEW_CAUGHT(model, caught=caught)
     else:
         yield BEATS_RANDOM(model, **rates)
+        if result.metrics["false_positive_rate"].above(MOST_NEGATIVES):
+            yield FLAGS_MOST(model, false_positive_rate=result.metrics["false_positive_rate"])
 
 
 def _why_nobody_is_flagged(model: str, choice: Choice | None, rows: int) -> Conclusion:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from datetime import date
 
-from reportgen.analysis.drift import change_p
 from reportgen.analysis.evidence import critical_z
 from reportgen.conclusions.kinds import Catalogue, Kind
 from reportgen.conclusions.segments import NEAR_CHANCE, guessing_level
@@ -29,11 +28,15 @@ GROSS_FALL = CATALOGUE.threshold(
     0.1,
     "Between a dataset's months, a significant fall in AUC of this size counts however much they vary.",
 )
-GROSS_FACTOR = CATALOGUE.threshold("gross_factor", 2, "The same for a factor in recall or the flag rate.")
+GROSS_FACTOR = CATALOGUE.threshold("gross_factor", 2, "The same for a factor in a rate.")
+VANISHING_FACTOR = CATALOGUE.threshold(
+    "vanishing_factor", 3, "Within one dataset, a fall in the positive rate by this factor suggests missing outcomes."
+)
 MONTHLY_FROM = CATALOGUE.threshold("monthly_from", 28, "Dates stand for months if they are this many days apart.")
 
 STOPPED_WORKING = CATALOGUE.kind("stopped_working", "serious")
 RANKING_DECLINED = CATALOGUE.kind("ranking_declined", "caution")
+POSITIVES_DECLINED = CATALOGUE.kind("positives_declined", "caution", topic="data")
 RECALL_DECLINED = CATALOGUE.kind("recall_declined", "caution")
 WORKLOAD_GREW = CATALOGUE.kind("workload_grew", "caution")
 TEST_LATEST = CATALOGUE.kind("advise_testing_latest", "info", answers="action", section="decisions")
@@ -51,8 +54,8 @@ def of_spans(in_order: list[Span], whole: Result, model: str, classes: int) -> I
     spans = {f"{span.first_date}/{span.last_date}": span for span in in_order}
     results = {name: span.result for name, span in spans.items()}
     first, last_third, *_ = spans
-    pairs = [(first, name) for name in list(spans)[1:] if change_p(results[first], results[name]) is not None]
-    metrics = [whole.headline] if classes else [whole.headline, "recall", "flag_rate"]
+    pairs = [(first, name) for name in list(spans)[1:]]
+    metrics = [whole.headline] if classes else [whole.headline, "positive_rate", "recall", "flag_rate"]
     is_monthly = _days_apart(in_order, whole) >= MONTHLY_FROM
 
     def is_beyond_chance(change: Change) -> bool:
@@ -72,6 +75,8 @@ def of_spans(in_order: list[Span], whole: Result, model: str, classes: int) -> I
         is_near_chance = change.after.below(guessing_level(change.metric, classes) + NEAR_CHANCE)
         has_stopped = has_collapsed(results[change.later]) and is_near_chance
         yield conclusion(STOPPED_WORKING if has_stopped else RANKING_DECLINED, change)
+    elif fewer_positives := largest_change(changes, "positive_rate", False, 1 / VANISHING_FACTOR):
+        yield conclusion(POSITIVES_DECLINED, fewer_positives)
     elif fewer_caught := largest_change(changes, "recall", False, 1 - MATERIAL_RECALL):
         yield conclusion(RECALL_DECLINED, fewer_caught)
     elif more_flags := largest_change(changes, "flag_rate", True, MATERIAL_FACTOR):
@@ -104,10 +109,3 @@ def _days_apart(spans: list[Span], whole: Result) -> float:
 
 def is_among(conclusions: list[Conclusion]) -> bool:
     return any(conclusion.kind in _DECLINES for conclusion in conclusions)
-
-
-def without_reassurance(conclusions: list[Conclusion]) -> list[Conclusion]:
-    """A pooled figure that matches another dataset's does not show that a declining model holds up."""
-    if not is_among(conclusions):
-        return conclusions
-    return [one for one in conclusions if not (one.topic == "stability" and one.level == "good")]

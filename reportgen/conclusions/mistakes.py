@@ -17,6 +17,8 @@ CONFIDENCE_AS_SCORE = CATALOGUE.kind("confidence_as_score", "serious", blocks_ad
 OTHER_CLASS = CATALOGUE.kind("other_class_as_score", "serious", blocks_advice=True)
 MIRRORED_RIVAL = CATALOGUE.kind("mirrored_rival", "serious", blocks_advice=True)
 RIVAL_IS_THRESHOLD = CATALOGUE.kind("rival_is_threshold", "serious", blocks_advice=True)
+FLAGGED_UNKNOWN = CATALOGUE.kind("flagged_unknown", "serious", blocks_advice=True)
+UNFLAGGED_UNKNOWN = CATALOGUE.kind("unflagged_unknown", "serious", blocks_advice=True)
 RIVAL_IS_OTHER_CUTOFF = CATALOGUE.kind("rival_is_other_cutoff", "info", section="comparison")
 
 
@@ -37,11 +39,19 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
             yield _of_suspicion(evaluation, suspicion)
 
 
+def has_one_sided_outcomes(evaluation: Evaluation) -> bool:
+    """The model then seems to flag nearly nobody or everybody, so its workload and value are not known."""
+    return any(suspicion.cases for suspicion in evaluation.judged.suspicions)
+
+
 def _of_suspicion(evaluation: Evaluation, suspicion: Suspicion) -> Conclusion:
     model, other = suspicion.model, suspicion.other
     column, result = evaluation.models[model].column, evaluation.judged.models[model]
     if suspicion.pattern == "outcome_is_threshold":
         return OUTCOME_IS_THRESHOLD(model, column, cases=result.rows)
+    if suspicion.cases:
+        kind = FLAGGED_UNKNOWN if suspicion.pattern == "flagged_unknown" else UNFLAGGED_UNKNOWN
+        return kind(model, known=suspicion.cases[0], cases=suspicion.cases[1])
     if other is None:
         kind = CONFIDENCE_AS_SCORE if suspicion.pattern == "confidence" else OTHER_CLASS
         return kind(model, column, mean_score=suspicion.mean_score, rate=result.metrics["positive_rate"].value)

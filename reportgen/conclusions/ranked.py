@@ -19,6 +19,7 @@ from reportgen.conclusions import (
     findings,
     folds,
     grades,
+    later,
     leaks,
     mistakes,
     monitoring,
@@ -65,6 +66,7 @@ RULES: list[Rules] = [
     volume,
     decline,
     stability,
+    later,
     comparison,
     cutoff,
     grades,
@@ -87,7 +89,7 @@ def with_conclusions(evaluation: Evaluation) -> Evaluation:
     """Conclusions follow from the stored figures alone. A monitoring report's rules choose which others apply."""
     conclusions = [conclusion for rules in _applicable(evaluation) for conclusion in rules.conclude(evaluation)]
     if not evaluation.monitoring:
-        conclusions = decline.without_reassurance(conclusions)
+        conclusions = _without_the_outdated(conclusions)
         conclusions = advice.with_advice(evaluation, sorted(conclusions, key=_rank), KINDS)
     return replace(evaluation, conclusions=sorted(conclusions, key=_rank))
 
@@ -96,7 +98,21 @@ def _applicable(evaluation: Evaluation) -> list[Rules]:
     if evaluation.monitoring:
         return [findings, monitoring]
     left_out: list[Rules] = [rating] if evaluation.setup.has_cutoff else _ON_DECISIONS
+    if mistakes.has_one_sided_outcomes(evaluation):
+        left_out = [*left_out, value, decisions, volume]
     return [rules for rules in RULES if rules is not monitoring and rules not in left_out]
+
+
+def _without_the_outdated(conclusions: list[Conclusion]) -> list[Conclusion]:
+    """If the model declines within the judged dataset or breaks a limit on a later one, its figures are out of date.
+
+    It is then not said to hold up, and no other cutoff or model is proposed on them.
+    """
+    rules = (decline.CATALOGUE.wording, later.CATALOGUE.wording)
+    if not any(KINDS[one.kind].wording in rules and one.level in WORRYING for one in conclusions):
+        return conclusions
+    kept = (one for one in conclusions if KINDS[one.kind].answers != "action")
+    return [one for one in kept if not (one.topic == "stability" and one.level == "good")]
 
 
 def _rank(conclusion: Conclusion) -> tuple[int, int]:

@@ -7,8 +7,9 @@ from reportgen.analysis import evidence
 from reportgen.analysis.evidence import critical_z, odds_ratio, rarer_side_ratio, z_from
 from reportgen.analysis.fairness import is_material
 from reportgen.analysis.segments import Contrast, cases_behind, contrasts
+from reportgen.conclusions.comparison import recommended_switch
 from reportgen.conclusions.kinds import Catalogue, Figure, Kind
-from reportgen.core.estimate import Z
+from reportgen.core.estimate import Z, difference
 from reportgen.results.checks import Check
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
@@ -29,6 +30,9 @@ MISSCORED = CATALOGUE.kind("levels_misscored", "caution")
 MAY_MISS_LIMIT = CATALOGUE.kind("levels_may_miss_limit", "unknown", answers="worry")
 PARTLY_TESTED = CATALOGUE.kind("levels_partly_tested", "unknown")
 UNTESTED = CATALOGUE.kind("levels_untested", "unknown")
+RIVAL_WEAKER = CATALOGUE.kind(
+    "rival_weaker_in_level", "info", answers="worry", topic="comparison", section="comparison"
+)
 FAIL_CRITERION = CATALOGUE.kind("levels_fail_criterion", "info")
 CAUGHT_LESS = CATALOGUE.kind("levels_caught_less", "info")
 FLAGGED_MORE = CATALOGUE.kind("levels_flagged_more", "info")
@@ -121,6 +125,24 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
             yield from _without_repeats(faults) or [_nothing_found(column)]
         else:
             yield from faults
+    if switch := recommended_switch(evaluation):
+        yield from _lost_by_switching(evaluation, switch.b, tests)
+
+
+def _lost_by_switching(evaluation: Evaluation, rival: str, tests: int) -> Iterator[Conclusion]:
+    """The level in which a model that is better overall falls furthest behind the one under review."""
+    ours, theirs = evaluation.result, evaluation.judged.models[rival]
+    metric = ours.headline if ours.headline == theirs.headline else "balanced_accuracy"
+    losses = []
+    for column, levels in ours.segments.items():
+        for name, level in levels.items():
+            now, then = level.metrics[metric], theirs.segments[column][name].metrics[metric]
+            gap = difference(now, then)
+            if level.verdict == "useful" and (gap.value or 0) >= RULED_OUT and z_from(gap, 0) > critical_z(tests):
+                losses.append(
+                    RIVAL_WEAKER(rival, column, worst=name, metric=metric, value=then, ours=now.value, loss=gap.value)
+                )
+    yield from sorted(losses, key=lambda loss: -loss.figures["loss"])[:1]
 
 
 def _without_repeats(faults: list[Conclusion]) -> list[Conclusion]:

@@ -17,6 +17,7 @@ NO_REAL_GAP_AT_WORKLOAD = 0.05
 Standing = Literal[
     "better",
     "not_trusted",
+    "worse_later",
     "ranks_better",
     "matched_by_cutoff",
     "trade_off",
@@ -35,11 +36,25 @@ Standing = Literal[
 def standings(evaluation: Evaluation) -> dict[str, Standing]:
     compared = {comparison.b: comparison for comparison in evaluation.judged.comparisons}
     reviewed, smallest = evaluation.result, evaluation.setup.trivial_difference
-    return {
+    by_rival = {
         name: _tested(compared[name], reviewed, rival) if name in compared else _by_counts(reviewed, rival, smallest)
         for name, rival in evaluation.judged.models.items()
         if name != evaluation.reviewed
     }
+    if (name := later_data(evaluation)) is None or not evaluation.setup.has_cutoff:
+        return by_rival
+    later = evaluation.datasets[name]
+    for comparison in later.comparisons:
+        is_behind = _tested(comparison, later.models[evaluation.reviewed], later.models[comparison.b]) == "worse"
+        if is_behind and by_rival[comparison.b] in ("better", "ranks_better"):
+            by_rival[comparison.b] = "worse_later"
+    return by_rival
+
+
+def later_data(evaluation: Evaluation) -> str | None:
+    """The last dataset, if it comes after the judged one and has the model under review."""
+    name, dataset = list(evaluation.datasets.items())[-1]
+    return name if name != evaluation.main and evaluation.reviewed in dataset.models else None
 
 
 def _by_counts(reviewed: Result, rival: Result, smallest: float) -> Standing:

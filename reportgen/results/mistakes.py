@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Pattern = Literal["confidence", "outcome_is_threshold", "other_class", "mirror", "threshold_of"]
+Pattern = Literal[
+    "confidence",
+    "outcome_is_threshold",
+    "other_class",
+    "mirror",
+    "threshold_of",
+    "flagged_unknown",
+    "unflagged_unknown",
+]
 
 
 @dataclass(frozen=True)
@@ -14,3 +22,5 @@ class Suspicion:
     """The model whose scores this one's column follows from."""
     mean_score: float | None = None
     """As a probability of a positive case."""
+    cases: tuple[int, int] | None = None
+    """On the side of the cutoff that lacks outcomes, the cases whose outcome is known, and all of them."""

@@ -73,7 +73,7 @@ def test_exclusions_are_counted_in_cases_and_by_reason():
     extra = pd.DataFrame({"y": [None, 1, 0, 1], "p": [0.9, None, -1, 0.5], "n": [9000, 7, 3, 0]})
     settings = {"columns": {"count": "n"}, "blank_scores": "exclude", "model": {"no_score": -1}}
     report = evaluate(pd.concat([cases().assign(n=5), extra]), **settings)
-    assert on_data(report) == {"excluded": "caution"}
+    assert on_data(report) == {"flagged_unknown": "serious", "excluded": "caution"}
     assert headed(report, "excluded") == "9,010 of 10,010 cases were left out of the test"
     assert said(report, "excluded") == (
         "9,010 of 10,010 cases were left out (9,000 with no outcome yet, 7 with a blank score, 3 with no score), "

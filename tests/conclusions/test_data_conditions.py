@@ -59,7 +59,8 @@ def test_an_exclusion_is_material_from_exactly_one_in_twenty():
         evaluation = with_judged(plain(), rows=1900, positives=190)
         return list(on_data(with_account(evaluation, excluded={"no_score": cases}, excluded_positives=positives)))
 
-    assert excluding(100, 0) == excluding(10, 10) == ["excluded"]
+    assert excluding(100, 0) == excluding(60, 10) == ["excluded"]
+    assert excluding(10, 10) == ["positives_unscored"]
     assert excluding(99, 9) == ["few_excluded"]
     without_positives = with_account(with_judged(plain(), positives=None), excluded={"no_score": 1})
     assert list(on_data(without_positives)) == ["few_excluded"]

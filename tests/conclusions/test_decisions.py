@@ -154,3 +154,13 @@ def test_a_cutoff_from_other_data_that_flags_nobody_is_not_called_the_best():
         "No cutoff could be chosen on a, which does not hold both outcomes.",
         "No cutoff could be chosen, so the model flags no cases",
     )
+
+
+def test_flagging_most_negative_cases_is_mentioned_though_the_decisions_beat_chance():
+    def report(wrong):
+        return evaluate(
+            counted((1, 0.9, 600), (1, 0.6, 390), (1, 0.1, 10), (0, 0.6, wrong), (0, 0.1, 500 - wrong)), 0.5
+        )
+
+    assert_worded(report(450), "flags_most_negatives", "info", "also flags 90% of other cases")
+    assert "flags_most_negatives" not in kinds(report(380))

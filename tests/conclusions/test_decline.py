@@ -16,7 +16,7 @@ def dated(*days, step="D", times=1):
     ]
     rows = pd.concat(frames * times, ignore_index=True)
     # Each score is split evenly in two, which keeps the AUC and is not mistaken for a yes/no decision.
-    return rows.assign(p=rows.p + rows.index % 2 * 0.05)
+    return rows.assign(p=rows.p + rows.index % 2 * 0.05, number=rows.index)
 
 
 def report_on(data, **settings):
@@ -92,3 +92,19 @@ def test_no_small_group_can_be_found_by_subtracting_the_spans():
     rows = dated(GOOD, GOOD, GOOD)
     assert len(judged(report_on(rows))["spans"]) == 2
     assert judged(report_on(rows.drop(index=range(100, 199))))["spans"] == []
+
+
+def test_no_cutoff_is_proposed_on_figures_that_average_over_a_decline():
+    def actions(*days):
+        volume = {"cases": 1000, "value": {"true_positive": 100, "false_positive": -1}}
+        return kinds(report_on(dated(*days), volume=volume), answers="action")
+
+    assert actions(*[GOOD, WEAK] * 15) == ["better_to_flag_everybody"]
+    assert actions(*[GOOD] * 15, *[WEAK] * 15) == ["advise_testing_latest"]
+
+
+def test_positives_that_vanish_suggest_missing_outcomes():
+    rows = dated(*[GOOD] * 30)
+    report = report_on(rows.assign(y=rows.y.mask(rows.day > "2025-01-20", 0)))
+    assert_worded(report, "positives_declined", "caution", "was 20% between 1 January 2025 and 10 January 2025, but 0")
+    assert kinds(report, answers="action") == ["advise_provisional_use"]

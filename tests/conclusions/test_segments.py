@@ -277,3 +277,12 @@ def test_a_level_with_scores_of_its_own_is_judged_by_its_place_in_the_ranking(si
     sentence = "45% were positive cases, against 9.2% expected from their scores"
     assert_worded(report(60), "levels_misscored", "caution", sentence)
     assert "levels_misscored" not in kinds(report(2))
+
+
+def test_a_recommended_switch_names_the_level_that_it_would_set_back():
+    rows = scored(6000).assign(site=np.where(np.arange(6000) % 10, "south", "north"))
+    rows = rows.assign(q=rows.p, p=(rows.p + scored(6000, seed=1).p) / 2)
+    models = {"m": {"score": "p", "cutoff": 0.3}, "b": {"score": "q", "cutoff": 0.3}}
+    assert "rival_weaker_in_level" not in kinds(evaluate(rows, models=models, segments=["site"]))
+    report = evaluate(rows.assign(q=rows.q.mask(rows.site == "north", 0.2)), models=models, segments=["site"])
+    assert_worded(report, "rival_weaker_in_level", "info", "north: the AUC of b there is 0.50, against 0.7")

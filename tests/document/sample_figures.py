@@ -80,7 +80,7 @@ CLASSES = Samples(
     {
         "one_answer": [{"accuracy": share(0.35)}],
         "classes_at_chance": [{"accuracy": share(0.35)}],
-        "missed_classes": either(others=NAMES),
+        "missed_classes": [*either(others=NAMES), {"recall": Estimate(0, 0, 0.02)}],
         "below_largest_class": [{"accuracy": 0.25}],
         "not_above_largest_class": [{"accuracy": 0.52}],
     },
@@ -145,7 +145,7 @@ DATA = Samples(
     {"subject": "train", "code": 9999, "cases": 200, "files": ["a.csv", "b.csv"], "share": 0.25, "clusters": 9}
     | {"side": "positives", "count": 60, "effective": 22, "rate": share(0.3), "weighted": False}
     | {"left_out": 11, "total": 211, "in_rows": False, "reasons": {"blank_outcome": 11}, "positives": 7}
-    | {"measured": share(0.3), "stated": 0.05},
+    | {"measured": share(0.3), "stated": 0.05, "all_positives": 40},
     {
         "ranked_code": either(model="new"),
         "weights_leave_too_little": both({"effective": 4}, {"side": "negatives"}),
@@ -167,6 +167,7 @@ DECISIONS = Samples(
     | RATES,
     {
         "flags_everybody": both({"flag_rate": share(0.96)}, {"cutoff": None}),
+        "flags_most_negatives": [{"false_positive_rate": share(0.85)}],
         "adds_nothing": [{"precision": share(0.13)}],
         "accuracy_above_one_answer": [{"accuracy": 0.95, "answer": "yes"}],
     },
@@ -181,6 +182,7 @@ LEAKS = Samples(
 )
 MISTAKES = Samples(
     {"subject": "q", "score": "p", "cases": 100, "models": 3, "share": 0.7, "mean_score": 0.78, "rate": 0.3}
+    | {"known": 4}
 )
 RANKING = Samples(
     {"subject": "p", "rows": 500, "positives": 15, "auc": share(0.82), "metric": "accuracy", "figure": share(0.96)}
@@ -215,6 +217,7 @@ SEGMENTS = Samples(
         "levels_wrongly_flagged": both(FALSE_FLAGS, {"others": 0.004} | ALSO),
         "levels_miscalibrated": [*either(expected=0.996, **ALSO), {"observed": 0.996}],
         "levels_misscored": both({"metric": "positive_rate", "expected": 0.06}, ALSO),
+        "rival_weaker_in_level": [{"model": "new", "metric": "auc", "value": share(0.52), "ours": 0.76}],
         "levels_may_miss_limit": either(**ALSO),
         "levels_fail_criterion": either(**ALSO),
         "levels_caught_less": either(others=0.996, **ALSO),
@@ -247,8 +250,29 @@ DECLINE = Samples(
     | {"before": share(0.9), "after": share(0.8)},
     {
         "stopped_working": [{"after": share(0.51), "later": ["2025-12-01", "2025-12-01"]}],
+        "positives_declined": [{"metric": "positive_rate", "before": share(0.2), "after": share(0.04)}],
         "recall_declined": [{"metric": "recall", "after": share(0.6)}],
         "workload_grew": [RISE | {"metric": "flag_rate"}],
+    },
+)
+LATER = Samples(
+    {"subject": "autumn", "loss": 4000, "metric": "recall", "value": share(0.6), "limit": 0.7}
+    | {"flagged": 900, "capacity": 600},
+    {
+        "later_impact": [
+            {
+                "impact": {"subject": "sex", "reading": "benefit", "assumed": False, "worst": "f", "reference": "m"}
+                | {
+                    "rates": {"f": share(0.3), "m": share(0.5)},
+                    "ratio": share(0.6),
+                    "also": [],
+                    "small_reference": None,
+                }
+            }
+        ],
+        "rival_worse_later": [
+            {"subject": "new", "later": "autumn", "metric": "auc", "ours": share(0.8), "theirs": share(0.55)}
+        ],
     },
 )
 VALUE = Samples(
@@ -286,6 +310,7 @@ SAMPLES = {
     "leaks": LEAKS,
     "mistakes": MISTAKES,
     "decline": DECLINE,
+    "later": LATER,
     "ranking": RANKING,
     "segments": SEGMENTS,
     "stability": STABILITY,
