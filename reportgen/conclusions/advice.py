@@ -8,9 +8,11 @@ from reportgen.conclusions import (
     comparison,
     criteria,
     cutoff,
+    data,
     decisions,
     decline,
     findings,
+    later,
     ranking,
     rating,
     value,
@@ -95,6 +97,16 @@ _FOR_CAUTION_TOPIC: dict[Topic, Kind] = {
     "comparison": TEST_RIVAL,
     "stability": USE_AND_MONITOR,
     "calibration": USE_AS_RANKING,
+}
+# Cautions under which even criteria that are met do not support approval.
+_FOR_DOUBT = {
+    data.POSITIVES_UNSCORED.name: PROVISIONAL,
+    decline.POSITIVES_DECLINED.name: PROVISIONAL,
+    decline.RANKING_DECLINED.name: decline.TEST_LATEST,
+    decline.RECALL_DECLINED.name: decline.TEST_LATEST,
+    decline.WORKLOAD_GREW.name: decline.TEST_LATEST,
+    later.MISSES_CRITERION.name: decline.TEST_LATEST,
+    later.LOSES_VALUE.name: CONFIRM_VALUES,
 }
 _FOR_LACK_OF_EVIDENCE = (MORE_DATA, TEST_RANKING_ELSEWHERE, CHECK_FIRST)
 _FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES, decline.TEST_LATEST)
@@ -225,8 +237,9 @@ def _for_worst(
 def _for_cautions(evaluation: Evaluation, ranked: list[Conclusion], has_action: bool) -> Kind | None:
     cautions = [conclusion for conclusion in ranked if conclusion.level == "caution"]
     topics = {conclusion.topic for conclusion in cautions}
-    if decline.is_among(cautions) and "fairness" not in topics:
-        return decline.TEST_LATEST
+    in_doubt = [_FOR_DOUBT[caution.kind] for caution in cautions if caution.kind in _FOR_DOUBT]
+    if in_doubt and "fairness" not in topics:
+        return in_doubt[0]
     if has_action:
         return REVIEW_FAIRNESS if "fairness" in topics else None
     has_binding_criteria = any(not check.advisory for check in evaluation.checks)

@@ -41,8 +41,6 @@ RECALL_DECLINED = CATALOGUE.kind("recall_declined", "caution")
 WORKLOAD_GREW = CATALOGUE.kind("workload_grew", "caution")
 TEST_LATEST = CATALOGUE.kind("advise_testing_latest", "info", answers="action", section="decisions")
 
-_DECLINES = {kind.name for kind in (STOPPED_WORKING, RANKING_DECLINED, RECALL_DECLINED, WORKLOAD_GREW)}
-
 
 def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     if spans := evaluation.judged.spans:
@@ -105,7 +103,3 @@ def _days_apart(spans: list[Span], whole: Result) -> float:
     return (date.fromisoformat(spans[-1].last_date) - date.fromisoformat(spans[0].first_date)).days / (
         whole.dates.count - 1
     )
-
-
-def is_among(conclusions: list[Conclusion]) -> bool:
-    return any(conclusion.kind in _DECLINES for conclusion in conclusions)

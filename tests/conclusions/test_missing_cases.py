@@ -30,3 +30,9 @@ def test_positive_cases_that_often_lack_a_score_are_said_to_flatter_the_model():
     headline = "160 of the 320 positive cases have no score, and were left out"
     assert_worded(without_scores(ROWS.y == 1), "positives_unscored", "caution", "finds fewer positive cases", headline)
     assert "positives_unscored" not in kinds(without_scores(True))
+
+
+def test_criteria_that_are_met_without_those_cases_do_not_support_approval():
+    rows = ROWS.assign(p=ROWS.p.mask((ROWS.y == 1) & (ROWS.index % 2 == 0)))
+    report = evaluate(rows, 0.5, blank_scores="exclude", criteria=[{"metric": "recall", "min": 0.7}])
+    assert kinds(report, answers=["verdict", "action"]) == ["advise_provisional_use"]
