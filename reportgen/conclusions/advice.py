@@ -7,12 +7,12 @@ from reportgen.conclusions import (
     classes,
     comparison,
     criteria,
-    cutoff,
     data,
     decisions,
     decline,
     findings,
     later,
+    merit,
     ranking,
     rating,
     value,
@@ -48,23 +48,6 @@ USE_AND_IMPROVE = CATALOGUE.kind("advise_use_and_improving", "info", answers="ac
 USE_WITH_CARE = CATALOGUE.kind("advise_use_with_care", "info", answers="action")
 USE = CATALOGUE.kind("advise_use", "info", answers="action")
 STILL_LOSES = CATALOGUE.kind("proposal_still_loses", "caution", topic="value", section="volume")
-PASSES = CATALOGUE.kind("passes_by_criteria", "info", answers="verdict", topic="criteria")
-PASSES_ON_CONDITIONS = CATALOGUE.kind("passes_on_conditions", "info", answers="verdict", topic="criteria")
-NOT_AS_IT_STANDS = CATALOGUE.kind("not_as_it_stands", "info", answers="good_enough", topic="criteria")
-CANNOT_TELL = CATALOGUE.kind("cannot_tell", "unknown", answers="good_enough", topic="criteria")
-NOT_SETTLED = CATALOGUE.kind("merit_not_settled", "info", answers="good_enough", topic="criteria")
-NOT_THE_BEST = CATALOGUE.kind("merit_outdone", "info", answers="good_enough", topic="criteria")
-TO_BE_REPLACED = CATALOGUE.kind("merit_replaced", "info", answers="good_enough", topic="criteria")
-NOT_AT_THIS_CUTOFF = CATALOGUE.kind("merit_needs_other_cutoff", "info", answers="good_enough", topic="criteria")
-PAYS_ITS_WAY = CATALOGUE.kind("merit_pays", "info", answers="good_enough", topic="criteria")
-OF_USE = CATALOGUE.kind("merit_useful", "info", answers="good_enough", topic="criteria")
-
-USEFUL_LIFT = CATALOGUE.threshold(
-    "useful_lift",
-    1.25,
-    "With no values given, a model is called useful if it beats random picks, or with several classes always"
-    " naming the largest, by this factor.",
-)
 
 _FOR_KINDS: dict[Kind, tuple[Kind, ...]] = {
     CLOSE_FINDING: (findings.CRITICAL,),
@@ -110,8 +93,6 @@ _FOR_DOUBT = {
 }
 _FOR_LACK_OF_EVIDENCE = (MORE_DATA, TEST_RANKING_ELSEWHERE, CHECK_FIRST)
 _FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES, decline.TEST_LATEST)
-_SWITCHES = (comparison.SWITCH.name, comparison.SWITCH_DECISIONS.name, comparison.SWITCH_CLASSIFIER.name)
-_CRITERIA_MET = (criteria.MET.name, criteria.MET_NARROWLY.name, criteria.AMBER.name)
 # A better cutoff or model is itself the answer to a serious conclusion on one of these.
 _MENDED_BY_AN_ACTION = ("value", "cutoff", "decisions")
 
@@ -123,9 +104,11 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
         ranked = [conclusion for conclusion in ranked if kinds[conclusion.kind].answers != "action"]
     has_action = any(kinds[conclusion.kind].answers == "action" for conclusion in ranked)
     advice = _for_worst(evaluation, ranked, blocking, has_action) or _for_cautions(evaluation, ranked, has_action)
-    ranked = [_without_pass_mark(conclusion, ranked[0], advice) for conclusion in ranked]
-    if merit := _on_criteria(evaluation, ranked, advice) or _on_merit(evaluation, ranked, advice):
-        ranked.append(merit)
+    # A proposed cutoff or model takes the place of the general advice, but does not settle what that would have asked.
+    general = advice or _for_cautions(evaluation, ranked, has_action=False)
+    ranked = merit.with_answer(
+        evaluation, ranked, lacks_evidence=general in _FOR_LACK_OF_EVIDENCE, is_open=general in _FOR_OPEN_QUESTIONS
+    )
     actions = [conclusion for conclusion in ranked if kinds[conclusion.kind].answers == "action"]
     if actions and (loss := _loss_after(evaluation, actions[0])):
         ranked.append(STILL_LOSES(evaluation.reviewed, loss=loss))
@@ -166,56 +149,6 @@ def _loss_after(evaluation: Evaluation, action: Conclusion) -> float:
         return 0
     loss: float = rounding_of(evaluation).money((projection.value_of_nobody or 0) - proposed["value"])
     return max(loss, 0)
-
-
-def _without_pass_mark(conclusion: Conclusion, worst: Conclusion, advice: Kind | None) -> Conclusion:
-    """With no criteria, a serious conclusion still answers whether the model is good enough."""
-    if conclusion.kind != criteria.NO_CRITERIA.name or worst.level != "serious":
-        return conclusion
-    return (CANNOT_TELL if advice in _FOR_LACK_OF_EVIDENCE else NOT_AS_IT_STANDS)(conclusion.model)
-
-
-def _on_criteria(evaluation: Evaluation, ranked: list[Conclusion], advice: Kind | None) -> Conclusion | None:
-    """Whether the model is good enough, where the criteria or the reviewer settle that."""
-    opinion = evaluation.authored.opinion
-    serious = {conclusion.kind for conclusion in ranked if conclusion.level == "serious"}
-    if serious == {criteria.NOT_MET.name} and findings.is_conditional_approval(opinion):
-        return PASSES_ON_CONDITIONS(evaluation.reviewed)
-    if serious or advice in _FOR_OPEN_QUESTIONS or findings.is_refusal(opinion):
-        return None
-    are_met = any(conclusion.kind in _CRITERIA_MET for conclusion in ranked)
-    return PASSES(evaluation.reviewed) if are_met else None
-
-
-def _on_merit(evaluation: Evaluation, ranked: list[Conclusion], advice: Kind | None) -> Conclusion | None:
-    """Whether the model is good enough, where there are no criteria and nothing serious."""
-    model, result, present = evaluation.reviewed, evaluation.result, {conclusion.kind for conclusion in ranked}
-    if criteria.NO_CRITERIA.name not in present:
-        return None
-    if advice in _FOR_OPEN_QUESTIONS:
-        return NOT_SETTLED(model)
-    if switch := next((conclusion for conclusion in ranked if conclusion.kind in _SWITCHES), None):
-        return TO_BE_REPLACED(model, switch.subject)
-    if any(conclusion.topic == "comparison" and conclusion.level == "caution" for conclusion in ranked):
-        return NOT_THE_BEST(model)
-    if cutoff.WORSE_THAN_EVERYBODY.name in present:
-        return NOT_AT_THIS_CUTOFF(model)
-    if gain := next((one for one in ranked if one.kind == classes.ABOVE_LARGEST_CLASS.name), None):
-        is_useful = gain.figures["accuracy"] >= USEFUL_LIFT * gain.figures["largest"]
-        return OF_USE(model, lift=None, misses_most=False) if is_useful else None
-    if decisions.BEATS_RANDOM.name not in present:
-        return None
-    money = result.metrics.get("amount_caught")
-    misses: dict[str, Figure] = {
-        "misses_most": result.metrics["recall"].below(0.5),
-        "recall": result.metrics["recall"],
-        "money_caught": money if money and money.value is not None else None,
-    }
-    if result.volume and result.volume.value:
-        return PAYS_ITS_WAY(model, **misses) if value.ADDS_VALUE.name in present else None
-    by_chance = result.at_stated_rate("positive_rate").value or 0
-    lift = (result.at_stated_rate("precision").value or 0) / by_chance if by_chance else 0
-    return OF_USE(model, lift=lift, **misses) if lift >= USEFUL_LIFT else None
 
 
 def _for_worst(

@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from reportgen.conclusions.advice import NOT_THE_BEST, TO_BE_REPLACED
+from reportgen.conclusions.criteria import CRITERION_RED
 from reportgen.conclusions.findings import OPINION
 from reportgen.conclusions.kinds import WORRYING, Question
+from reportgen.conclusions.merit import NOT_THE_BEST, TO_BE_REPLACED
+from reportgen.conclusions.mistakes import FLAGGED_UNKNOWN, UNFLAGGED_UNKNOWN
 from reportgen.conclusions.monitoring_use import is_reason_to_stop
 from reportgen.conclusions.ranked import KINDS
 from reportgen.conclusions.segments import WEAK
+from reportgen.conclusions.value import VALUE_UNCLEAR
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 
@@ -16,6 +19,7 @@ MOST_WORRIES = 4
 MOST_ON_ONE_COLUMN = 2
 MOST_ANSWERS = 2
 MOST_EXCEPTIONS = 4
+_ONE_SIDED = (FLAGGED_UNKNOWN.name, UNFLAGGED_UNKNOWN.name)
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class FrontPage:
     actions: list[Conclusion]
     effects: list[Conclusion]
     gains: list[Conclusion]
+    has_key_figures: bool
+    """Not if outcomes are known on one side of the cutoff only, since every share would then mislead."""
     worries: list[Conclusion]
     other_worries: bool
     """Whether an answer to another question is itself a worry."""
@@ -72,10 +78,16 @@ def front_page(evaluation: Evaluation) -> FrontPage:
         actions=[] if opinion and not evaluation.monitoring else answering("use") + answering("action")[:MOST_ANSWERS],
         effects=effects,
         gains=gains[: MOST_ANSWERS + 1],
-        other_worries=any(conclusion.level in WORRYING for conclusion in conclusions if conclusion not in worries),
+        has_key_figures=all(conclusion.kind not in _ONE_SIDED for conclusion in conclusions),
+        other_worries=any(_is_a_problem(conclusion) for conclusion in conclusions if conclusion not in worries),
         worries=worries[:MOST_WORRIES],
         further_worries=[worry for worry in worries[MOST_WORRIES:] if worry.level in WORRYING],
     )
+
+
+def _is_a_problem(conclusion: Conclusion) -> bool:
+    """A missed advisory criterion and an unproven gain are no cautions, but neither is "no problem"."""
+    return conclusion.level in WORRYING or conclusion.kind in (CRITERION_RED.name, VALUE_UNCLEAR.name)
 
 
 def _most_on_merit(answers: list[Conclusion]) -> int:

@@ -21,6 +21,7 @@ from reportgen.conclusions import (
     grades,
     later,
     leaks,
+    merit,
     mistakes,
     monitoring,
     monitoring_status,
@@ -77,7 +78,7 @@ RULES: list[Rules] = [
     rating,
 ]
 _ON_DECISIONS: list[Rules] = [value, decisions, fairness, volume, comparison, cutoff]
-CATALOGUES = [rules.CATALOGUE for rules in RULES] + [advice.CATALOGUE, monitoring_use.CATALOGUE]
+CATALOGUES = [rules.CATALOGUE for rules in RULES] + [advice.CATALOGUE, merit.CATALOGUE, monitoring_use.CATALOGUE]
 KINDS = {kind.name: kind for catalogue in CATALOGUES for kind in catalogue.kinds}
 THRESHOLDS = {name: threshold for catalogue in CATALOGUES for name, threshold in catalogue.thresholds.items()}
 
@@ -116,10 +117,10 @@ def _without_the_outdated(conclusions: list[Conclusion]) -> list[Conclusion]:
 
 
 def _rank(conclusion: Conclusion) -> tuple[int, int]:
-    """General advice comes before the specific kind, which it may qualify."""
+    """General advice and the short verdict come before the specific conclusions, which they may qualify."""
     kind = KINDS[conclusion.kind]
-    is_general_advice = kind.wording == advice.CATALOGUE.wording or kind is decline.TEST_LATEST
-    return _LEVEL_RANKS[conclusion.level], -1 if is_general_advice else _KIND_RANKS[conclusion.kind]
+    is_general = kind.wording in (advice.CATALOGUE.wording, merit.CATALOGUE.wording) or kind is decline.TEST_LATEST
+    return _LEVEL_RANKS[conclusion.level], -1 if is_general else _KIND_RANKS[conclusion.kind]
 
 
 def concluded(evaluation: Evaluation) -> Evaluation:

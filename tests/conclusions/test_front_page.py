@@ -99,7 +99,7 @@ def test_an_opinion_takes_the_place_of_the_advice_except_in_monitoring():
 def test_only_cautions_are_carried_beyond_the_four_worries():
     page = page_of(*["fell"] * 5, "optimistic")
     assert [one.subject for one in page.further_worries] == ["4"] and not page.other_worries
-    assert page_of("fell", "loses_value").other_worries
+    assert all(page_of("fell", kind).other_worries for kind in ("loses_value", "criterion_red", "value_unclear"))
 
 
 def on_level(kind, column, level):

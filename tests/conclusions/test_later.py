@@ -21,7 +21,7 @@ def test_a_criterion_that_only_the_later_data_misses_is_a_caution():
     report = judged_first(bands(), later, criteria=[{"metric": "recall", "min": 0.8}])
     assert_worded(report, "later_misses_criterion", "caution", "it is 77% there, against a limit of 80%")
     assert kinds(report, section="datasets", level="good") == []
-    assert kinds(report, answers=["verdict", "action"]) == ["advise_testing_latest"]
+    assert kinds(report, answers=["verdict", "action"]) == ["unsettled_despite_criteria", "advise_testing_latest"]
     assert "77% there" in prose(report, "datasets")
     within_noise = judged_first(bands(), later, criteria=[{"metric": "recall", "min": 0.78}])
     assert "later_misses_criterion" not in kinds(within_noise)

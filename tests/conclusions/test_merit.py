@@ -53,14 +53,14 @@ def test_it_is_not_said_of_a_small_or_unproven_gain_or_beside_criteria(counts, s
     assert merit(typed_counts(*counts, **settings)) == []
 
 
-def test_a_model_that_another_beats_is_not_good_enough_to_keep():
+def test_a_model_that_another_beats_is_not_good_enough_as_it_stands():
     rows = [(1, 1, 1, 100), (1, 0, 1, 80), (1, 0, 0, 20), (0, 1, 1, 40), (0, 1, 0, 60), (0, 0, 0, 700)]
     models = {name: {"prediction": name} for name in ("old", "new")}
     frame = counted(*rows, columns=("y", "old", "new"))
     report = reportgen.evaluate({"outcome": {"column": "y"}, "models": models}, data=frame)
     assert merit(report) == ["merit_replaced"]
     page = page_one(report)
-    assert "old is not good enough to keep, because new does better. No pass mark was set. What should" in page
+    assert "old is not good enough as it stands, because new does better. No pass mark was set. What should" in page
     assert "These figures are for old." in page and "Now With new" in page
 
 
@@ -96,3 +96,8 @@ def test_use_is_not_advised_on_a_gain_that_the_data_cannot_show():
     report = typed_counts(150, 100, 50, 700, volume=VOLUME | {"value": {"true_positive": 100, "false_positive": -140}})
     assert kinds(report, answers="action") == ["advise_confirming_values"]
     assert merit(report) == ["merit_not_settled"]
+
+
+def test_an_advisory_criterion_is_no_pass_mark_but_missing_it_is_a_problem():
+    page = page_one(typed_counts(150, 100, 50, 700, criteria=[{"metric": "recall", "min": 0.9, "advisory": True}]))
+    assert "The criteria are only advisory." in page and "The tests found no other problem." in page

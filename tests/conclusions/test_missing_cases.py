@@ -1,7 +1,7 @@
 """Cases that are left out for a reason that has to do with the result. Counts are those of `counted.BANDS`."""
 
 from tests.conclusions.counted import VALUE, banded, monthly_volume
-from tests.support import assert_worded, evaluate, kinds, page_one, prose
+from tests.support import assert_worded, evaluate, kinds, message, page_one, prose
 
 ROWS = banded()
 
@@ -12,6 +12,7 @@ def test_decisions_are_not_judged_if_flagged_cases_have_no_outcome():
     assert_worded(report, "flagged_unknown", "serious", "cannot show how good its decisions are", headline)
     assert "advise_checking" in kinds(report)
     assert "flags none" not in page_one(report) + prose(report)
+    assert "are caught" not in page_one(report) + message(report)
 
 
 def test_nor_if_the_other_cases_seldom_have_one():
@@ -35,4 +36,4 @@ def test_positive_cases_that_often_lack_a_score_are_said_to_flatter_the_model():
 def test_criteria_that_are_met_without_those_cases_do_not_support_approval():
     rows = ROWS.assign(p=ROWS.p.mask((ROWS.y == 1) & (ROWS.index % 2 == 0)))
     report = evaluate(rows, 0.5, blank_scores="exclude", criteria=[{"metric": "recall", "min": 0.7}])
-    assert kinds(report, answers=["verdict", "action"]) == ["advise_provisional_use"]
+    assert kinds(report, answers=["verdict", "action"]) == ["unsettled_despite_criteria", "advise_provisional_use"]

@@ -44,18 +44,27 @@ FALSE_FLAGS = {"metric": "false_positive_rate", "others": 0.1, "limit": 0.12}
 RISE = {"before": share(0.2), "after": share(0.32)}
 
 ADVICE = Samples(
-    {"cutoff": 0.3, "misses_most": False, "loss": 17000}
-    | {"recall": share(0.32), "money_caught": None, "lift": 1.8}
-    | {"column": "region", "levels": [], "corrects_claim": False, "has_other_cautions": False},
+    {
+        "cutoff": 0.3,
+        "loss": 17000,
+        "column": "region",
+        "levels": [],
+        "corrects_claim": False,
+        "has_other_cautions": False,
+    },
     {
         "advise_deciding": [
             *either(cutoff=None, has_other_cautions=True),
             {"corrects_claim": True, "levels": ["north"], "has_other_cautions": True},
         ],
         "advise_use": either(cutoff=None),
-        "merit_pays": [*either(misses_most=True), {"misses_most": True, "money_caught": share(0.61)}],
-        "merit_replaced": [{"subject": "new"}],
         "advise_use_and_improving": [{"levels": ["north", "south"]}, {"corrects_claim": True}],
+    },
+)
+MERIT = Samples(
+    {"subject": "new", "misses_most": False, "recall": share(0.32), "money_caught": None, "lift": 1.8},
+    {
+        "merit_pays": [*either(misses_most=True), {"misses_most": True, "money_caught": share(0.61)}],
         "merit_useful": [*either(misses_most=True), {"lift": None}],
     },
 )
@@ -308,6 +317,7 @@ SAMPLES = {
     "decisions": DECISIONS,
     "folds": FOLDS,
     "leaks": LEAKS,
+    "merit": MERIT,
     "mistakes": MISTAKES,
     "decline": DECLINE,
     "later": LATER,
