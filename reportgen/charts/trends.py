@@ -62,7 +62,7 @@ def trend(subject: Subject, about: str) -> Drawing:
 
     if inside := [place for place, period in enumerate(periods) if period.in_baseline]:
         canvas.box((inside[0] - 0.5, inside[-1] + 0.5), (y.low, y.high), RULE, 0.13)
-    _levels(canvas, checks, metric)
+    _levels(canvas, checks, metric, with_limits=not size)
     regimes = [period.regime for period in periods]
     for place, (before, after) in enumerate(pairwise(regimes)):
         if before != after:
@@ -127,14 +127,16 @@ def _figures(canvas: Canvas, checks: dict[int, Check], regimes: list[int], pen: 
         canvas.points(places, [values[place] for place in places], marker, size=size)
 
 
-def _levels(canvas: Canvas, checks: dict[int, Check], metric: str) -> None:
+def _levels(canvas: Canvas, checks: dict[int, Check], metric: str, with_limits: bool) -> None:
     """The baseline and the limits, as steps, since they can differ from period to period."""
     name = {"flagged": "Capacity", "rows": "Usual"}.get(metric, "Baseline")
     lines = [
         (name, BASELINE, {place: check.baseline for place, check in checks.items() if metric != "psi"}),
-        ("Limit", LIMIT, {place: check.min for place, check in checks.items()}),
-        ("Limit", LIMIT, {place: _upper_limit(check) for place, check in checks.items()}),
     ]
+    # A shift has no baseline to draw, so it keeps its limit on page one too.
+    if with_limits or metric == "psi":
+        lines.append(("Limit", LIMIT, {place: check.min for place, check in checks.items()}))
+        lines.append(("Limit", LIMIT, {place: _upper_limit(check) for place, check in checks.items()}))
     for label, pen, levels in lines:
         points = [(place + side, level) for place, level in levels.items() if level is not None for side in (-0.5, 0.5)]
         if points:

@@ -7,6 +7,7 @@ from reportgen.conclusions import (
     classes,
     comparison,
     criteria,
+    cutoff,
     data,
     decisions,
     decline,
@@ -115,7 +116,11 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
     if advice is None:
         return ranked
     choice = evaluation.models[evaluation.reviewed].cutoff
-    figures: dict[str, Figure] = {"cutoff": choice.value if choice else None}
+    figures: dict[str, Figure] = {
+        "cutoff": choice.value if choice else None,
+        "misses_most": any(conclusion.figures.get("misses_most") for conclusion in ranked),
+        "has_idle_capacity": _has_idle_capacity(evaluation, ranked),
+    }
     if advice in (DECIDE, USE_AND_IMPROVE):
         figures |= vars(_follow_up(ranked))
     return [*ranked, advice(evaluation.reviewed, **figures)]
@@ -140,6 +145,13 @@ def _follow_up(ranked: list[Conclusion]) -> FollowUp:
     named = (level for one in on_levels for level in (one.figures["worst"], *one.figures.get("also", ())))
     on_claims = [caution for caution in cautions if caution.kind == criteria.NOT_REPRODUCED.name]
     return FollowUp(column, list(dict.fromkeys(named)), bool(on_claims), len(cautions) > len(on_levels + on_claims))
+
+
+def _has_idle_capacity(evaluation: Evaluation, ranked: list[Conclusion]) -> bool:
+    """Whether capacity is left over, and the search for a more valuable cutoff found no reason to use it."""
+    projection = evaluation.result.volume
+    was_searched = any(conclusion.kind in (cutoff.KEEP.name, cutoff.UNCLEAR.name) for conclusion in ranked)
+    return was_searched and projection is not None and projection.value is not None and projection.fit == "fits"
 
 
 def _loss_after(evaluation: Evaluation, action: Conclusion) -> float:

@@ -88,10 +88,13 @@ def _by_gain(evaluation: Evaluation, pays: bool) -> Conclusion | None:
     """With values it must clearly pay, and without them its picks must beat random ones by enough."""
     model, result = evaluation.reviewed, evaluation.result
     money = result.metrics.get("amount_caught")
+    money = money if money and money.value is not None else None
     misses: dict[str, Figure] = {
         "misses_most": result.metrics["recall"].below(0.5),
         "recall": result.metrics["recall"],
-        "money_caught": money if money and money.value is not None else None,
+        "missed": result.metrics["recall"].map(lambda share: 1 - share),
+        "money_caught": money,
+        "money_missed": money and money.map(lambda share: 1 - share),
     }
     if result.volume and result.volume.value:
         return PAYS_ITS_WAY(model, **misses) if pays else None

@@ -21,7 +21,6 @@ from reportgen.results.serialization import plain
 CATALOGUE = kinds.CATALOGUE
 
 _MOST_NAMED = 2
-_SET_BY_CUTOFF = ("recall", "flag_rate")
 _SHARED_RULES = (ranking, decisions, classes, value, volume, fairness, grades)
 # Scores with two values are no news in any one period, and monitoring has its own checks on the workload.
 _NOT_SHARED = {ranking.TWO_VALUES.name, volume.OVER_CAPACITY.name}
@@ -167,30 +166,12 @@ def _told(evaluation: Evaluation, story: Story) -> Conclusion:
     if figures["ended"] and story.rate:
         # The flag rate has moved on since, and page one gives the latest.
         figures["named"] = [check for check in plain(figures["named"]) if check["metric"] != "flag_rate"]
-    figures["recall"] = plain(_recall_at_fixed_cutoff(evaluation, story))
-    if figures["recall"]:
-        figures["named"] = [check for check in plain(figures["named"]) if check["metric"] not in _SET_BY_CUTOFF]
     if story.mix and story.explained:
         change = story.mix
         shares = {"baseline": change.baseline, "current": change.current, "share": change.explains[story.explained]}
         figures["mix"] = {"column": change.column, "level": change.level, "metric": story.explained, **shares}
         subject = change.column if story.kind is kinds.MIX_CHANGED else subject
     return story.kind(evaluation.reviewed, subject, **figures)
-
-
-def _recall_at_fixed_cutoff(evaluation: Evaluation, story: Story) -> Check | None:
-    """A change in recall that follows from the scores moving past the cutoff, as they follow the positive rate."""
-    period = evaluation.periods[story.period]
-    ranking_check = performance.headline_check(period)
-    if story.rate is None or ranking_check is None or (ranking_check.metric, ranking_check.status) != ("auc", "pass"):
-        return None
-    recall = next(
-        (check for check in (*story.checks, *story.watched) if check.metric == "recall" and check.is_overall), None
-    )
-    flag_rate = next((check for check in period.signals if check.metric == "flag_rate" and check.is_overall), None)
-    if recall is None or flag_rate is None:
-        return None
-    return recall if has_risen(recall) == has_risen(flag_rate) == has_risen(story.rate) else None
 
 
 def _levels_at_fault(story: Story, period: Period) -> Figure:

@@ -14,7 +14,6 @@ from reportgen.core.rounding import rounded, two_figures, whole_counts
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.periods import Cost, Monitoring, Period
-from reportgen.results.result import Result
 
 # The gains that `build` finds. Those that could lead its report are retold, since they are not news here.
 _RETOLD = {
@@ -129,17 +128,7 @@ def _latest_workload(evaluation: Evaluation, summary: Monitoring, at_volume: Con
     rose = flagged.above(flagged_when_judged * MOVED_WORKLOAD)
     if not rose and not flagged.below(flagged_when_judged / MOVED_WORKLOAD):
         return
-    forecast = evaluation.periods[summary.period].implied.get("positive_rate")
-    earlier = _predicted_rate(evaluation.result)
-    follows_forecast = forecast is not None and earlier is not None and (forecast > earlier) == rose
-    yield kinds.LATEST_WORKLOAD(
-        evaluation.reviewed, period=summary.period, flagged=flagged, rose=rose, follows_forecast=follows_forecast
-    )
-
-
-def _predicted_rate(result: Result) -> float | None:
-    ratio, observed = result.metrics.get("observed_to_expected"), result.metrics["positive_rate"]
-    return observed.value / ratio.value if ratio and ratio.value and observed.value else None
+    yield kinds.LATEST_WORKLOAD(evaluation.reviewed, period=summary.period, flagged=flagged, rose=rose)
 
 
 def _gains(evaluation: Evaluation, judged: Period, is_new_rate: bool) -> Iterator[Conclusion]:
@@ -164,8 +153,26 @@ def _is_clear(change: Estimate | None) -> bool:
     return change is not None and (change.above(0) or change.below(0))
 
 
+def _value_explained(model: str, cost: Cost, material_recall: float) -> Iterator[Conclusion]:
+    """A fall in value is put down to the positive rate if the baseline's error rates would have left most of it."""
+    change, gain = cost.value_change, cost.gain.value if cost.gain else None
+    if change is None or change.value is None or gain is None or cost.baseline_gain is None or change.below(0):
+        return
+    fall = cost.baseline_gain - gain
+    is_material = fall > kinds.EXPLAINED_FALL * abs(cost.baseline_gain)
+    if not is_material or abs(change.value) > kinds.EXPLAINED_FALL * fall:
+        return
+    # Lower scores cut the share caught and the false flags together, and the key figures show only the first.
+    misses_more = (cost.extra_missed.value or 0) > material_recall * (cost.positives or 0)
+    is_offset = (cost.extra_false_flags.value or 0) < 0 and change.value >= -kinds.EXPLAINED_FALL * abs(gain)
+    yield kinds.RATE_EXPLAINS_VALUE(model, errors_offset=misses_more and is_offset)
+
+
 def _cost(evaluation: Evaluation, cost: Cost, judged: Period, is_new_rate: bool) -> Iterator[Conclusion]:
-    model = evaluation.reviewed
+    model, summary = evaluation.reviewed, evaluation.monitoring
+    assert summary
+    if is_new_rate and (cost.positives or 0) < (cost.baseline_positives or 0):
+        yield from _value_explained(model, cost, summary.material["recall"])
     if is_new_rate and cost.positives is not None and cost.baseline_positives is not None:
         # Rounded as the counts beside it are, so that those caught and missed add up to it.
         at_volume = _at_volume(evaluation)

@@ -72,9 +72,7 @@ def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
     lights = {name: grades.light(grade) for name, grade in result.grades.items()}
     red, amber = ([name for name in lights if lights[name] == colour] for colour in ("red", "amber"))
     if red or amber:
-        yield GRADES_FAIL(
-            model, grade_column, red=red, amber=amber, total=len(lights), share_of_gap=_share_of_gap(result, red)
-        )
+        yield GRADES_FAIL(model, grade_column, red=red, amber=amber, total=len(lights))
     elif lights:
         yield GRADES_PASS(model, grade_column, total=len(lights))
 
@@ -114,13 +112,3 @@ def _at_volume(result: Result, setup: Setup) -> dict[str, int | None] | None:
         exact = result.expected_rate * cases
         predicted = int(rounded(exact, max(digits, two_figures(exact))))
     return {"cases": cases, "positives": int(rounded(positives.value, digits)), "predicted": predicted}
-
-
-def _share_of_gap(result: Result, names: list[str]) -> float | None:
-    """The part of the positive cases beyond the predicted number that is in these grades, from 0 to 1."""
-    gap = (result.positives or 0) - (result.expected_rate or 0) * result.rows
-    if not names or not _counts(result) or gap < 1:
-        return None
-    named = [result.grades[name] for name in names]
-    in_grades = sum(grade.positives - grade.cases * grade.expected for grade in named)
-    return min(in_grades / gap, 1)

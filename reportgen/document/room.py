@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.conclusions.front_page import FrontPage
-from reportgen.conclusions.monitoring_kinds import ACCEPTED, AT_VOLUME, VOLUME_CHANGED
+from reportgen.conclusions.monitoring_kinds import ACCEPTED, AT_VOLUME, LATEST_WORKLOAD, VOLUME_CHANGED
 from reportgen.document.wording import View, Wording, view_of
 from reportgen.results.conclusions import Conclusion
 
@@ -49,5 +49,5 @@ def counts_in_table(front: FrontPage) -> Conclusion | None:
 
 
 def effects_in_prose(front: FrontPage) -> list[Conclusion]:
-    in_table = (AT_VOLUME.name, VOLUME_CHANGED.name) if counts_in_table(front) else ()
+    in_table = (AT_VOLUME.name, VOLUME_CHANGED.name, LATEST_WORKLOAD.name) if counts_in_table(front) else ()
     return [effect for effect in front.effects if effect.kind not in in_table]

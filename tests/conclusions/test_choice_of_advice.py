@@ -220,3 +220,17 @@ def test_the_levels_to_improve_are_named_if_they_are_the_only_worry(other, advic
     weak = KINDS["weak_levels"]("m", "region", worst="north", also=["south"])
     given = with_advice(plain(), [weak, other], KINDS)[-1]
     assert (given.kind, given.figures.get("levels")) == (advice, levels)
+
+
+@pytest.mark.parametrize(
+    ("searched", "fit", "is_idle"),
+    [
+        ("keep_cutoff", "fits", True),
+        ("best_cutoff_unclear", "fits", True),
+        ("keep_cutoff", "tight", False),
+        ("ranks", "fits", False),
+    ],
+)
+def test_idle_capacity_is_explained_only_if_other_cutoffs_were_tried(searched, fit, is_idle):
+    advice = advised(searched, evaluation=with_result(valued(), volume={"fit": fit}))[-1]
+    assert advice.figures["has_idle_capacity"] == is_idle

@@ -197,13 +197,3 @@ def test_a_rating_is_counted_at_the_users_volume():
         "positives": 1700,
         "predicted": 1500,
     }
-
-
-@pytest.mark.parametrize(("observed", "share"), [(0.21, 0.75), (0.19, 1), (0.16, None)])
-def test_a_red_grade_is_given_its_share_of_the_gap(observed, share):
-    # Grade A has 30 positive cases more than predicted, and B has 10 more, 10 fewer or 40 fewer.
-    scale = {"A": grade(0.05, 0.08, p=0.001), "B": grade(0.2, observed)}
-    positives = 80 + round(1000 * observed)
-    rate = {"positive_rate": near(positives / 2000)}
-    result = a_result(rows=2000, positives=positives, metrics=rate, expected_rate=0.125, grades=scale)
-    assert_figures(list(rating.of_result(result, "m", rating_setup())), "rating_grades_fail", share_of_gap=share)

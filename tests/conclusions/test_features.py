@@ -144,9 +144,9 @@ def test_a_weak_spot_in_either_direction(positives, kind, rate):
     assert said(report, kind) == (
         f"Among customers with phone mobile (4% of all), the model predicts 12% but {rate} are subscribers."
     )
-    errs = {"weak_spot_above": "few", "weak_spot_below": "many"}[kind]
+    direction = {"weak_spot_above": "more", "weak_spot_below": "fewer"}[kind]
     assert headed(report, kind) == (
-        f"The model expects too {errs} subscribers where phone is mobile: 12%, against {rate} seen"
+        f"There are {direction} subscribers than expected among customers whose phone is mobile: {rate} against 12%"
     )
     assert "400 customers in the data. At our volume that is about 200 a month" in prose(report, "weak_spots")
     assert f"mistakes on them cost about €{positives * 50:,}" in prose(report, "weak_spots")

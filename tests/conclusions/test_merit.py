@@ -71,13 +71,6 @@ def test_an_open_question_on_the_data_leaves_it_unsettled():
     assert said(report, "merit_not_settled") == "That cannot be said until the points below are settled."
 
 
-def test_a_model_that_misses_most_positives_is_not_to_be_relied_on_alone():
-    warning = (
-        "It misses most positive cases, so do not rely on it alone to find them. The tests found no other problem."
-    )
-    assert warning in page_one(typed_counts(60, 40, 140, 760))
-
-
 def test_page_one_names_what_the_tests_did_not_cover():
     assert (
         "The tests found no problem. "
@@ -101,3 +94,10 @@ def test_use_is_not_advised_on_a_gain_that_the_data_cannot_show():
 def test_an_advisory_criterion_is_no_pass_mark_but_missing_it_is_a_problem():
     page = page_one(typed_counts(150, 100, 50, 700, criteria=[{"metric": "recall", "min": 0.9, "advisory": True}]))
     assert "The criteria are only advisory." in page and "The tests found no other problem." in page
+
+
+def test_a_model_that_misses_most_cases_is_not_to_be_relied_on_alone():
+    page = page_one(typed_counts(60, 40, 140, 760))
+    assert "using the model, but not as the only way to find positive cases." in page
+    assert "What should worry us? It misses 70% of positive cases. The tests found no other problem." in page
+    assert "only way" not in page_one(typed_counts(150, 100, 50, 700))

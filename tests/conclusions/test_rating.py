@@ -116,10 +116,8 @@ def test_the_rate_and_the_failing_grades_are_named():
         "The model predicted that 3.0% of loans would be defaults, and 5.0% were. "
         "Among these 3,000 loans, that is 90 predicted and 150 seen."
     )
-    # Grade C has 51 of the 60 that were not predicted.
     assert said(report, "rating_grades_fail") == (
-        "Of the 3 grades, C is red, with more defaults than predicted. That accounts for 85% of the gap. "
-        "Grade B is amber."
+        "Of the 3 grades, C is red, with more defaults than predicted. Grade B is amber."
     )
 
 

@@ -38,9 +38,9 @@ def test_a_level_whose_positives_are_missed():
     report = report_of(AA=USUAL, UA=(230, 770, 40, 3960), DL=(1800, 1200, 1200, 10800), VX=(20, 80, 4, 396))
     assert on_segments(report)[:2] == ["levels_missed", "weak_levels"]
     assert said(report, "levels_missed") == (
-        "For United, the model catches only 23% of late flights, against 59% elsewhere. The problem also affects VX."
+        "For United, the model catches only 23% of late flights, against 59% for the rest. The problem also affects VX."
     )
-    assert headed(report, "levels_missed") == "For United, 23% of late flights are caught, against 59% elsewhere"
+    assert headed(report, "levels_missed") == "For United, only 23% of late flights are caught, against 59% for the rest"
     chart = Pages(report.evaluation).gallery.svg("segments:g")
     assert chart.index(">AA<") < chart.index(">United<") < chart.index(">VX<")
     assert "<svg" in report.to_bytes("html").decode()
@@ -57,8 +57,10 @@ def test_a_weaker_ranking_is_named_with_both_figures():
 def test_a_smaller_shortfall_is_mentioned_without_a_caution_or_a_chart():
     report = report_of(AA=USUAL, UA=(510, 490, 240, 3760))
     assert on_segments(report) == ["levels_caught_less", "levels_flagged_more"]
-    assert "United, the model catches 51% of late flights, against 60% elsewhere" in said(report, "levels_caught_less")
-    assert "AA, the model wrongly flags 10% of punctual flights, against 6% elsewhere" in said(
+    assert "United, the model catches 51% of late flights, against 60% for the rest" in said(
+        report, "levels_caught_less"
+    )
+    assert "AA, the model wrongly flags 10% of punctual flights, against 6% for the rest" in said(
         report, "levels_flagged_more"
     )
     assert "Each bar" not in prose(report, "segments")
@@ -67,18 +69,18 @@ def test_a_smaller_shortfall_is_mentioned_without_a_caution_or_a_chart():
 def test_false_flags_are_a_caution_only_where_flags_are_less_often_right():
     report = report_of(AA=USUAL, UA=(750, 250, 1000, 3000))
     assert said(report, "levels_wrongly_flagged") == (
-        "For United, the model wrongly flags 25% of punctual flights, against 10% elsewhere."
+        "For United, the model wrongly flags 25% of punctual flights, against 10% for the rest."
     )
     assert (
         headed(report, "levels_wrongly_flagged")
-        == "For United, 25% of punctual flights are flagged, against 10% elsewhere"
+        == "For United, 25% of punctual flights are flagged, against 10% for the rest"
     )
     assert "levels_wrongly_flagged" not in on_segments(report_of(AA=USUAL, UA=(3000, 1000, 1000, 3000)))
 
 
 def test_a_gap_near_100_percent_is_judged_by_what_is_missed():
     report = report_of(AA=(9900, 100, 100, 900), UA=(9550, 450, 70, 930))
-    assert "catches only 95.5% of late flights, against 99.0% elsewhere" in said(report, "levels_missed")
+    assert "catches only 95.5% of late flights, against 99.0% for the rest" in said(report, "levels_missed")
 
 
 def test_a_model_that_is_backwards_within_every_level_is_serious():

@@ -47,6 +47,8 @@ ADVICE = Samples(
     {
         "cutoff": 0.3,
         "loss": 17000,
+        "misses_most": False,
+        "has_idle_capacity": False,
         "column": "region",
         "levels": [],
         "corrects_claim": False,
@@ -57,7 +59,7 @@ ADVICE = Samples(
             *either(cutoff=None, has_other_cautions=True),
             {"corrects_claim": True, "levels": ["north"], "has_other_cautions": True},
         ],
-        "advise_use": either(cutoff=None),
+        "advise_use": either(cutoff=None, misses_most=True, has_idle_capacity=True),
         "advise_use_and_improving": [{"levels": ["north", "south"]}, {"corrects_claim": True}],
     },
 )

@@ -199,7 +199,7 @@ PREVIOUS = Samples(
 GINIS = [{"name": name, "gini": share(gini)} for name, gini in (("older", 0.7), ("recent", 0.6), ("latest", 0.5))]
 RATING = Samples(
     {"subject": "new", "rows": 900, "expected": 0.03, "observed": share(0.052), "digits": 1, "total": 12}
-    | {"counts": None, "share_of_gap": None}
+    | {"counts": None}
     | {"gini": share(0.61), "ours": share(0.5), "theirs": share(0.69), "also": [], "names": ["new", "bureau"]},
     {
         "rating_rate": [
@@ -213,8 +213,6 @@ RATING = Samples(
             {"counts": {"cases": 9000, "predicted": None, "positives": 470}, "expected": None},
         ],
         "rating_grades_fail": [
-            {"red": ["C"], "amber": ["A"], "share_of_gap": 0.64},
-            {"red": ["C"], "amber": [], "share_of_gap": 1},
             {"red": ["C"], "amber": []},
             {"red": [], "amber": ["B"]},
             {"red": NAMES[:8], "amber": ["A", "B"]},

@@ -134,15 +134,14 @@ def test_a_shift_that_seems_over_gives_its_length_and_what_the_return_to_normal_
     busy = month(750, 500, 125, 1125, x=2)
     report = watch([USUAL, busy, busy, PENDING], LATE | {"features": ["x"]})
     assert report.headline == "Defaults stayed high in March 2025, at 35% against the usual 20%"
-    assert report.action == "Wait for the next outcomes before changing the model."
+    assert report.action == "Leave the cutoff unchanged until the next outcomes."
     told = report.said("inputs_moved_positive_rate")
     assert told.startswith(
         "Defaults were unusually common for 2 months running: 35% of loans in March 2025, against 20%"
     )
     assert "the share flagged" not in told
     assert report.said("forecast_back_to_normal").startswith(
-        "The busy spell may be over, but only the next outcomes will tell. "
-        "For April 2025 the model forecasts 20% defaults,"
+        "The busy spell may be over: for April 2025 the model forecasts 20% defaults,"
     )
 
 
@@ -163,6 +162,22 @@ def test_a_new_rate_sets_the_counts_beside_the_baselines():
     assert "Of 5,000 loans Baseline Feb 2025 Flagged 900 640 Rightly flagged 600 300" in page
     assert "Wrongly flagged 300 340 Missed 400 200" in page
     assert "Alert Raised by the unusual share of defaults, not by how well the model sorts loans." in page
+
+
+@pytest.mark.parametrize(
+    ("caught", "false_flags", "explanation"),
+    [
+        (150, 225, "Its value fell because there were fewer defaults to catch. No pass mark"),
+        (130, 25, "fewer defaults to catch. It missed a larger share, but made up for that by wrongly flagging"),
+        (100, 225, None),
+    ],
+)
+def test_a_fall_in_value_is_put_down_to_the_rate_only_if_the_error_rates_explain_little_of_it(
+    caught, false_flags, explanation
+):
+    # The baseline's error rates give 150 catches and 225 false flags here. 20 catches are worth 200 false flags.
+    report = watch([USUAL, month(caught, false_flags, 250 - caught, 2250 - false_flags)], volume=MONEY)
+    assert explanation in page_of(report) if explanation else "rate_explains_value" not in report.kinds
 
 
 def test_a_new_rate_does_not_clear_a_model_that_also_sorts_less_well():
@@ -246,18 +261,21 @@ def test_too_many_rows_are_not_called_incomplete():
 def test_a_workload_that_has_moved_since_the_judged_month_is_given_too(flagged, shown):
     # 500 of the judged month's 2,500 loans are flagged, which is 1,000 at the volume.
     latest = month(0, flagged, 0, 2500 - flagged, y=None)
-    page = page_of(watch([USUAL, USUAL, latest], LATE, volume=MONEY))
+    report = watch([USUAL, USUAL, latest], LATE, volume=MONEY)
+    page = page_of(report)
     if shown:
         assert f"Baseline Feb 2025 Mar 2025 Flagged 1,000 1,000 {shown} Rightly flagged 600 600 awaited" in page
-        assert f"The workload {'rose' if flagged > 500 else 'fell'} to about {shown} in March 2025" in page
+        assert f"The workload {'rose' if flagged > 500 else 'fell'} to about {shown} in March 2025" in report.said(
+            "latest_workload"
+        )
     else:
         assert "At February 2025’s rates, it flags about 1,000 of 5,000 loans a month" in page
-    assert ("of loans are flagged" in page) == ("The workload" not in page) == (not shown)
+    assert ("of loans are flagged" in page) == ("awaited" not in page) == (not shown)
 
 
 def test_a_workload_just_over_capacity_gets_its_own_step():
     report = watch([USUAL, USUAL], volume=MONEY | {"capacity": 990})
-    assert report.action == "Arrange cover in case the workload stays at about 1,000."
+    assert report.action == "Arrange cover in case the workload stays at about 1,000 loans."
 
 
 def test_the_status_names_one_or_two_alerts():
@@ -267,7 +285,7 @@ def test_the_status_names_one_or_two_alerts():
 def test_the_cost_of_more_mistakes_stays_on_page_one_beside_the_latest_workload():
     # 100 more missed and 100 more false flags in 2,500 loans: twice that at the volume, at 100 and 10 each.
     page = page_of(watch([USUAL, WORSE, month(0, 1000, 0, 1500, y=None)], LATE, volume=MONEY))
-    assert "The workload rose to about 2,000" in page and "That costs about €22,000 a month." in page
+    assert "Flagged 1,000 1,000 2,000" in page and "That costs about €22,000 a month." in page
 
 
 def test_the_workload_of_broken_scoring_is_not_given():

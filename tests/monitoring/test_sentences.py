@@ -70,7 +70,7 @@ def test_a_possible_fall_is_watched():
         (
             USUAL,
             False,
-            "only the next outcomes will tell. The inputs raised no alert in March 2025.",
+            "the inputs raised no alert in March 2025, whose outcomes are still to come.",
         ),
         (month(x=2), False, "It went on in March 2025."),
         (month(x=2), True, None),

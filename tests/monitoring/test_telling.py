@@ -402,16 +402,3 @@ def test_a_later_periods_alert_is_not_named_as_a_symptom():
     figures = figures_in(concluded(march, february, **LATE), "positive_rate_fell")
     assert [check["estimate"] for check in figures["named"]] == [0.3]
     assert [symptom["period"] for symptom in figures["symptoms"]] == [FEBRUARY, MARCH]
-
-
-@pytest.mark.parametrize(
-    ("ranking", "flag_rate", "is_explained"),
-    [(STEADY, 0.4, True), (replace(STEADY, status="warn"), 0.4, False), (STEADY, 0.8, False)],
-)
-def test_a_lower_recall_is_put_down_to_the_cutoff_only_if_the_ranking_held_and_fewer_were_flagged(
-    ranking, flag_rate, is_explained
-):
-    conclusions = concluded(a_period(ranking, AGE, RATE, signal("recall"), signal("flag_rate", flag_rate)))
-    figures = next(one.figures for one in conclusions if one.kind == "inputs_moved_positive_rate")
-    assert (figures["recall"] is not None) == is_explained
-    assert [check["metric"] for check in figures["named"]] == ([] if is_explained else ["recall", "flag_rate"])
