@@ -21,7 +21,10 @@ features:
   arrears: {}
   debt_ratio: {bands: [20, 30, 40, 50]}
   tenure: {bands: [2, 5, 10]}
-labels: {arrears: past arrears, debt_ratio: debt ratio (%), tenure: years as a customer}
+labels:
+  arrears: {name: past arrears, 0: no past arrears}
+  debt_ratio: debt ratio (%)
+  tenure: years as a customer
 
 about:
   name: Personal loan PD scorecard
@@ -41,8 +44,8 @@ opinion:
   rating: Approved with conditions
   by: Model validation
   conditions:
-    - Raise the loss provision on grade D loans by 60% now, and correct that grade by 30 September 2026
-    - Build the overdue challenger model by 30 June 2026
+    - Raise grade D’s loss provision by 60% now, and fix the model for high debt ratios by 30 September 2026
+    - Build a challenger model by 30 June 2026
   next_review: 2027-03-31
 
 findings:
@@ -61,9 +64,9 @@ findings:
     response: It was added to the model's documentation in August 2025.
   - {id: F3, title: Overrides of grades are not logged, severity: low, owner: Credit operations, due: 2026-06-30}
   - id: F4
-    title: The risk of grade D is underestimated
+    title: Grade D understates the risk of high debt ratios
     severity: high
     owner: Model development
     due: 2026-09-30
-    detail: Grade D fails Policy 5.2. Recalibrate it on the loans of 2022 to 2024.
+    detail: Grade D fails Policy 5.2, and all of its excess defaults have a debt ratio over 30%. Refit that input on the loans of 2022 to 2024.
     response: Accepted. A margin applies from the first quarter's provisions.

@@ -11,6 +11,7 @@ from reportgen.results.setup import Setup
 
 _SPECIAL_NAMES = {POOLED: "other values", BLANK_LEVEL: "blank"}
 _FIGURES_KEPT = 5
+_PERCENT = " (%)"
 _YEARS = range(1900, 2101)
 
 
@@ -23,9 +24,17 @@ class ValueNames:
 
     def labelled(self, condition: Mapping[str, Any]) -> str:
         """Such as "age over 60"."""
-        return f"{self.setup.column_label(condition['column'])} {self.values(condition)}"
+        return " ".join(self.in_sentence(condition)).strip()
 
-    def values(self, condition: Mapping[str, Any]) -> str:
+    def in_sentence(self, condition: Mapping[str, Any]) -> tuple[str, str]:
+        """The input's name and its values. "(%)" moves from the name to the numbers, and a name is not said twice."""
+        label = self.setup.column_label(condition["column"])
+        if condition["is_range"] and label.endswith(_PERCENT):
+            return label.removesuffix(_PERCENT), self.values(condition, unit="%")
+        values = self.values(condition)
+        return "" if f" {label} " in f" {values} " else label, values
+
+    def values(self, condition: Mapping[str, Any], unit: str = "") -> str:
         """Such as "over 60", "over 20, up to 30" or "mobile"."""
         if not condition["is_range"]:
             column = condition["column"]
@@ -33,9 +42,9 @@ class ValueNames:
         low, high = condition["low"], condition["high"]
         if low is None and high is None:
             return "any number"
-        start, end = self._ends(low, high)
+        start, end = (text + unit for text in self._ends(low, high))
         if low == high:
-            return start
+            return self._level(condition["column"], start)
         if high is None:
             return f"{start} or more" if condition["low_included"] else f"over {start}"
         if low is None:

@@ -8,6 +8,7 @@ from reportgen.conclusions import monitoring_course as course
 from reportgen.conclusions import monitoring_effects as effects
 from reportgen.conclusions import monitoring_kinds as kinds
 from reportgen.conclusions import monitoring_performance as performance
+from reportgen.conclusions import monitoring_quiet as quiet
 from reportgen.conclusions import monitoring_remarks as remarks
 from reportgen.conclusions import monitoring_use as use
 from reportgen.conclusions.kinds import WORRYING, Figure, Kind
@@ -68,9 +69,13 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     assert summary
     stories = stories_in(evaluation)
     alerts = [_told(evaluation, story) for story in stories]
+    explanation = quiet.explanation(evaluation, stories)
+    if explanation and explanation.kind == kinds.RATE_EXPLAINS_RESULTS.name:
+        alerts = [quiet.without_recall(alert) for alert in alerts]
     conclusions = [
         *_missing_data(evaluation, summary),
         *alerts,
+        *([explanation] if explanation else []),
         *course.on_return_to_normal(evaluation, alerts),
         *_shared(evaluation, summary, stories),
         *remarks.on_accepted(evaluation, summary),

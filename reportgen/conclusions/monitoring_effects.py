@@ -153,26 +153,8 @@ def _is_clear(change: Estimate | None) -> bool:
     return change is not None and (change.above(0) or change.below(0))
 
 
-def _value_explained(model: str, cost: Cost, material_recall: float) -> Iterator[Conclusion]:
-    """A fall in value is put down to the positive rate if the baseline's error rates would have left most of it."""
-    change, gain = cost.value_change, cost.gain.value if cost.gain else None
-    if change is None or change.value is None or gain is None or cost.baseline_gain is None or change.below(0):
-        return
-    fall = cost.baseline_gain - gain
-    is_material = fall > kinds.EXPLAINED_FALL * abs(cost.baseline_gain)
-    if not is_material or abs(change.value) > kinds.EXPLAINED_FALL * fall:
-        return
-    # Lower scores cut the share caught and the false flags together, and the key figures show only the first.
-    misses_more = (cost.extra_missed.value or 0) > material_recall * (cost.positives or 0)
-    is_offset = (cost.extra_false_flags.value or 0) < 0 and change.value >= -kinds.EXPLAINED_FALL * abs(gain)
-    yield kinds.RATE_EXPLAINS_VALUE(model, errors_offset=misses_more and is_offset)
-
-
 def _cost(evaluation: Evaluation, cost: Cost, judged: Period, is_new_rate: bool) -> Iterator[Conclusion]:
-    model, summary = evaluation.reviewed, evaluation.monitoring
-    assert summary
-    if is_new_rate and (cost.positives or 0) < (cost.baseline_positives or 0):
-        yield from _value_explained(model, cost, summary.material["recall"])
+    model = evaluation.reviewed
     if is_new_rate and cost.positives is not None and cost.baseline_positives is not None:
         # Rounded as the counts beside it are, so that those caught and missed add up to it.
         at_volume = _at_volume(evaluation)

@@ -31,12 +31,7 @@ MOVED_WORKLOAD = _threshold(
     1.25,
     "Page one adds the latest workload if it clearly differs from the judged period's by this factor.",
 )
-EXPLAINED_FALL = _threshold(
-    "explained_fall",
-    0.25,
-    "A fall in value of over this share is put down to a new positive rate if changed error rates explain less than"
-    " this share of the fall.",
-)
+SAME_VALUE = _threshold("same_value", 0.2, "Two values of a monitored model are about the same within this share.")
 RARE_POSITIVES = _threshold(
     "rare_positives", 5, "A baseline may hold no positive case if the probabilities predict fewer than this."
 )
@@ -115,6 +110,7 @@ MAY_BE_WORSE = _answer("may_rank_worse")
 IN_DOUBT = _answer("performance_in_doubt")
 NO_CLEAR_CHANGE = _answer("no_clear_change_in_period", leads=True)
 RANKS_AS_BEFORE = _answer("ranks_as_before")
+RATE_EXPLAINS_RESULTS = _answer("rate_explains_results", topic="value")
 RATE_EXPLAINS_VALUE = _answer("rate_explains_value", topic="value")
 EARLY_AS_BEFORE = _answer("early_as_before")
 CRITERIA_ACCEPTED = _answer("criteria_missed_but_accepted", topic="criteria")

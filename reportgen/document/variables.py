@@ -47,6 +47,7 @@ def variables(evaluation: Evaluation, values: dict[str, Any], formats: Formats) 
         "column_label": lambda column: setup.column_label(column),
         "column_labels": lambda columns: [setup.column_label(column) for column in columns],
         "values_of": lambda condition: ValueNames(formats, setup).values(condition),
+        "in_sentence": lambda condition: ValueNames(formats, setup).in_sentence(condition),
         "inputs": _inputs(evaluation),
         "level_label": lambda column, level: setup.level_label(column, level),
         "level_labels": lambda column, levels: [setup.level_label(column, level) for level in levels],

@@ -186,7 +186,9 @@ def test_an_opinion_is_shown_as_its_authors_and_takes_the_place_of_our_advice():
     assert text in message(report)
     assert text.replace("The condition is: Close F1. ", "") in page_one(report)
     assert "What should we do? Meet the reviewer’s condition: Close F1." in page_one(report)
-    assert "Criteria not met Yes, on conditions: the reviewer approves its use" in page_one(report)
+    assert "Model validation gives conditional approval, although the model fails its criterion" in page_one(report)
+    assert "Is it good enough? Yes, but only on conditions. The opinion of Model validation" in page_one(report)
+    assert "■ Criteria not met. The one criterion was not met." in page_one(report)
     assert "Do not approve" not in page_one(report)
 
 

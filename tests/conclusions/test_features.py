@@ -146,7 +146,7 @@ def test_a_weak_spot_in_either_direction(positives, kind, rate):
     )
     direction = {"weak_spot_above": "more", "weak_spot_below": "fewer"}[kind]
     assert headed(report, kind) == (
-        f"There are {direction} subscribers than expected among customers whose phone is mobile: {rate} against 12%"
+        f"Customers with phone mobile have {direction} subscribers than predicted: {rate}, not 12%"
     )
     assert "400 customers in the data. At our volume that is about 200 a month" in prose(report, "weak_spots")
     assert f"mistakes on them cost about €{positives * 50:,}" in prose(report, "weak_spots")

@@ -98,6 +98,6 @@ def test_an_advisory_criterion_is_no_pass_mark_but_missing_it_is_a_problem():
 
 def test_a_model_that_misses_most_cases_is_not_to_be_relied_on_alone():
     page = page_one(typed_counts(60, 40, 140, 760))
-    assert "using the model, but not as the only way to find positive cases." in page
+    assert "using the model, while keeping any other ways of finding positive cases." in page
     assert "What should worry us? It misses 70% of positive cases. The tests found no other problem." in page
-    assert "only way" not in page_one(typed_counts(150, 100, 50, 700))
+    assert "other ways" not in page_one(typed_counts(150, 100, 50, 700))

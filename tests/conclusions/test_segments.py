@@ -40,7 +40,9 @@ def test_a_level_whose_positives_are_missed():
     assert said(report, "levels_missed") == (
         "For United, the model catches only 23% of late flights, against 59% for the rest. The problem also affects VX."
     )
-    assert headed(report, "levels_missed") == "For United, only 23% of late flights are caught, against 59% for the rest"
+    assert (
+        headed(report, "levels_missed") == "For United, only 23% of late flights are caught, against 59% for the rest"
+    )
     chart = Pages(report.evaluation).gallery.svg("segments:g")
     assert chart.index(">AA<") < chart.index(">United<") < chart.index(">VX<")
     assert "<svg" in report.to_bytes("html").decode()

@@ -54,7 +54,7 @@ FIGURES = ["auc", "recall", "precision"]
 MONITORING = Samples(
     {"period": "2025-03", "judged": "2025-02", "compared_with": None, "check": AUC, "others": [], "rose": True}
     | {"named": [], "mix": None, "where": None, "move": None, "flag_rate": None, "unbroken": True}
-    | {"forecast": 0.21, "largest_error": 0.034, "errors_offset": False}
+    | {"forecast": 0.21, "largest_error": 0.034}
     | {"ended": None, "went_on": None, "last_day": "2025-03-12", "rows": 2500, "positives": 480, "caught": 310}
     | {
         "flagged": Estimate(1040, 990, 1090),
@@ -152,7 +152,7 @@ MONITORING = Samples(
         "ranks_as_before": [{"check": moved("auc", 0.74, 0.75)}],
         "still_working": both({"check": moved("auc", 0.74, 0.75)}, {"judged": "2025-03"}),
         "latest_workload": [{}, FELL],
-        "rate_explains_value": either(errors_offset=True),
+        "rate_explains_results": [{"check": RECALL, "expected": 0.38}],
         "period_counts": both({"flagged": 520}, {"all_known": False}),
         "period_at_volume": both({"flagged": 1000, "tp": 620, "fp": 380, "fn": 340}, {"tp": 1000, "fp": 0, "fn": 0}),
         "period_lift": [{"precision": share(0.6), "positive_rate": share(0.2)}],

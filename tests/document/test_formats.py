@@ -2,6 +2,8 @@ import pytest
 
 from reportgen.config.wording import Words
 from reportgen.formats import Formats
+from reportgen.value_names import ValueNames
+from tests.support import evaluate, scored
 
 
 def test_numbers_follow_the_locale_and_never_round_to_certainty():
@@ -49,3 +51,27 @@ def test_plurals(one, several):
 def test_verbs(forms):
     made = Words(action=forms.split(",")[0]).forms()
     assert ", ".join(made[key] for key in ("act", "acts", "acted", "acting")) == forms
+
+
+@pytest.mark.parametrize(
+    ("label", "low", "high", "phrase"),
+    [
+        ("debt ratio (%)", 30, None, "debt ratio over 30%"),
+        ("debt ratio (%)", 20, 30, "debt ratio over 20% up to 30%"),
+        ("score (old)", 30, None, "score (old) over 30"),
+        ({"name": "arrears", 0: "no arrears"}, 0, 0, "no arrears"),
+        ({"name": "arrears", 0: "none"}, 0, 0, "arrears none"),
+        ({"name": "arrears", 0: "no arrears"}, 1, 1, "arrears 1"),
+    ],
+)
+def test_an_inputs_values_read_as_a_phrase(label, low, high, phrase):
+    setup = evaluate(scored().assign(x=1), features=["x"], labels={"x": label}).evaluation.setup
+    condition = {
+        "column": "x",
+        "is_range": True,
+        "low": low,
+        "high": high,
+        "low_included": False,
+        "high_included": True,
+    }
+    assert ValueNames(Formats("en_GB"), setup).labelled(condition) == phrase

@@ -150,7 +150,7 @@ def test_a_shift_that_seems_over_leads_with_its_effect_on_the_value():
     busy = month(750, 500, 125, 1125, x=2)
     report = watch([USUAL, busy, busy, PENDING], LATE | {"features": ["x"]}, volume=MONEY)
     assert report.headline == (
-        "With many defaults in March 2025, the model’s value went from €56,000 to €140,000 a month"
+        "With many defaults in March 2025, the model added €140,000 a month, not its usual €56,000"
     )
     assert report.said("period_worth") == (
         "In March 2025 it was worth about €140,000 a month more than doing nothing, against €56,000 in the baseline."
@@ -165,19 +165,14 @@ def test_a_new_rate_sets_the_counts_beside_the_baselines():
 
 
 @pytest.mark.parametrize(
-    ("caught", "false_flags", "explanation"),
-    [
-        (150, 225, "Its value fell because there were fewer defaults to catch. No pass mark"),
-        (130, 25, "fewer defaults to catch. It missed a larger share, but made up for that by wrongly flagging"),
-        (100, 225, None),
-    ],
+    ("caught", "false_flags", "is_explained"), [(150, 225, True), (130, 25, True), (125, 225, False)]
 )
-def test_a_fall_in_value_is_put_down_to_the_rate_only_if_the_error_rates_explain_little_of_it(
-    caught, false_flags, explanation
+def test_a_fall_in_value_is_put_down_to_the_rate_only_if_the_earlier_error_rates_give_about_the_same(
+    caught, false_flags, is_explained
 ):
     # The baseline's error rates give 150 catches and 225 false flags here. 20 catches are worth 200 false flags.
     report = watch([USUAL, month(caught, false_flags, 250 - caught, 2250 - false_flags)], volume=MONEY)
-    assert explanation in page_of(report) if explanation else "rate_explains_value" not in report.kinds
+    assert ("The quiet month explains the fall in value" in page_of(report)) == is_explained
 
 
 def test_a_new_rate_does_not_clear_a_model_that_also_sorts_less_well():
