@@ -43,6 +43,7 @@ chapters:
 opinion:
   rating: Approved with conditions
   by: Model validation
+  reason: Only grade D fails, and a larger provision covers it until it is fixed
   conditions:
     - Raise grade D’s loss provision by 60% now, and fix the model for high debt ratios by 30 September 2026
     - Build a challenger model by 30 June 2026
@@ -64,7 +65,7 @@ findings:
     response: It was added to the model's documentation in August 2025.
   - {id: F3, title: Overrides of grades are not logged, severity: low, owner: Credit operations, due: 2026-06-30}
   - id: F4
-    title: Grade D understates the risk of high debt ratios
+    title: Grade D fails because of high-debt loans
     severity: high
     owner: Model development
     due: 2026-09-30

@@ -94,6 +94,8 @@ class Opinion(Part):
     """The opinion in a few words, such as Approved with conditions."""
     by: Name | None = None
     """Whose opinion it is."""
+    reason: Annotated[Name, Field(max_length=300)] | None = None
+    """Why, in a sentence. Give it if the model is approved although it misses a criterion."""
     conditions: Annotated[Names, Field(max_length=20)] = []
     """The conditions attached to the opinion."""
     next_review: Day | None = None

@@ -27,6 +27,7 @@ class Opinion:
     by: str | None
     conditions: list[str]
     next_review: str | None
+    reason: str | None = None
 
 
 @dataclass(frozen=True)

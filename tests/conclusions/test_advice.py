@@ -131,7 +131,7 @@ ADVICE = {
     "advise_resolving": (with_shared_cases, "Do not rely on the model until the first worry below is dealt with."),
     "advise_deciding": (
         lambda: evaluate(GOOD, criteria=[{"metric": "auc", "min": 0.6}]),
-        "The results on the criteria support approving m for use, at a cutoff of 0.3.",
+        "The results on the criteria support approving m for use now, at a cutoff of 0.3.",
     ),
     "advise_provisional_use": (lambda: typed_counts(30, 45, 10, 400), "Treat these results as provisional"),
     "advise_confirming_values": (

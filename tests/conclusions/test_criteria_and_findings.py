@@ -190,6 +190,9 @@ def test_an_opinion_is_shown_as_its_authors_and_takes_the_place_of_our_advice():
     assert "Is it good enough? Yes, but only on conditions. The opinion of Model validation" in page_one(report)
     assert "■ Criteria not met. The one criterion was not met." in page_one(report)
     assert "Do not approve" not in page_one(report)
+    reasoned = report_with(criteria=[MISSED], opinion=opinion | {"reason": "It is a pilot."})
+    for text in (page_one(reasoned), message(reasoned), prose(reasoned, "approval")):
+        assert ": “It is a pilot”." in text
 
 
 @pytest.mark.parametrize(

@@ -48,4 +48,4 @@ def test_the_decision_names_the_version_of_the_model():
     evaluation = changed(plain(), {"authored": {"about": {"version": "2.1"}}})
     nothing_to_do = {"levels": [], "corrects_claim": False, "has_other_cautions": False}
     sentence = worded(evaluation, "advise_deciding", cutoff=0.3, **nothing_to_do)
-    assert sentence.endswith("approving m version 2.1 for use, at a cutoff of 0.3.")
+    assert sentence.endswith("approving m version 2.1 for use now, at a cutoff of 0.3.")

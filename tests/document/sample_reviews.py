@@ -60,13 +60,21 @@ LONG_TITLE = {"title": "The limits that apply to each of the portfolios were not
 MORE_LIKE_IT = [{}, {"others": 1, "count": 2}, {"others": 2, "count": 3} | LONG_TITLE]
 FINDINGS = Samples(
     {"title": "No challenger.", "due": "2026-04-30", "others": 0, "count": 1}
-    | {"rating": "Approved", "by": None, "conditions": [], "next_review": None, "is_review_overdue": False},
+    | {
+        "rating": "Approved",
+        "by": None,
+        "reason": None,
+        "conditions": [],
+        "next_review": None,
+        "is_review_overdue": False,
+    },
     {
         **dict.fromkeys(["critical_finding", "high_finding", "overdue_finding", "open_findings"], MORE_LIKE_IT),
         "opinion": [
             {},
             {"by": "Model validation", "conditions": ["Close F1."], "next_review": "2027-01-31"},
             {"conditions": ["Close F1.", "Retest in June"]},
+            {"reason": "Only one grade is affected."},
             {"next_review": "2025-01-31", "is_review_overdue": True},
         ],
         "findings_counted": [
