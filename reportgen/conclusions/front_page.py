@@ -8,6 +8,7 @@ from reportgen.conclusions.findings import OPINION
 from reportgen.conclusions.kinds import WORRYING, Question
 from reportgen.conclusions.merit import NOT_THE_BEST, TO_BE_REPLACED
 from reportgen.conclusions.mistakes import FLAGGED_UNKNOWN, UNFLAGGED_UNKNOWN
+from reportgen.conclusions.monitoring_kinds import NO_CLEAR_CHANGE, RATE_EXPLAINS_RESULTS
 from reportgen.conclusions.monitoring_use import is_reason_to_stop
 from reportgen.conclusions.ranked import KINDS
 from reportgen.conclusions.segments import WEAK
@@ -40,8 +41,8 @@ class FrontPage:
     has_key_figures: bool
     """Not if outcomes are known on one side of the cutoff only, since every share would then mislead."""
     worries: list[Conclusion]
-    other_worries: bool
-    """Whether an answer to another question is itself a worry."""
+    other_worries: list[Conclusion]
+    """The answers to other questions that are themselves problems."""
     further_worries: list[Conclusion]
     """The cautions that page one has no room for."""
 
@@ -63,6 +64,7 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     effects = answering("effect")
     is_serious = bool(leading) and leading[0].level == "serious"
     if evaluation.monitoring:
+        good_enough = _without_restated_ranking(good_enough, exceptions)
         good_enough.sort(key=lambda conclusion: (conclusion.level != "serious", conclusion.topic == "criteria"))
     else:
         effects = effects[:MOST_ANSWERS]
@@ -79,10 +81,18 @@ def front_page(evaluation: Evaluation) -> FrontPage:
         effects=effects,
         gains=gains[: MOST_ANSWERS + 1],
         has_key_figures=all(conclusion.kind not in _ONE_SIDED for conclusion in conclusions),
-        other_worries=any(_is_a_problem(conclusion) for conclusion in conclusions if conclusion not in worries),
+        other_worries=[one for one in conclusions if _is_a_problem(one) and one not in worries],
         worries=worries[:MOST_WORRIES],
         further_worries=[worry for worry in worries[MOST_WORRIES:] if worry.level in WORRYING],
     )
+
+
+def _without_restated_ranking(answers: list[Conclusion], exceptions: list[Conclusion]) -> list[Conclusion]:
+    """Where the results are explained in plain shares, the ranking is left to the criterion on it."""
+    if all(answer.kind != RATE_EXPLAINS_RESULTS.name for answer in answers):
+        return answers
+    shown = {exception.figures["check"]["metric"] for exception in exceptions}
+    return [one for one in answers if one.kind != NO_CLEAR_CHANGE.name or one.figures["check"]["metric"] not in shown]
 
 
 def _is_a_problem(conclusion: Conclusion) -> bool:

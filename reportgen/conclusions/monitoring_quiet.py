@@ -23,7 +23,7 @@ def explanation(evaluation: Evaluation, stories: list[Story]) -> Conclusion | No
         return None
     recall = next((check for check in judged.signals if check.metric == "recall" and check.is_overall), None)
     if recall and _foresaw_recall(judged, recall.estimate.value, recall.baseline, summary.material["recall"]):
-        return kinds.RATE_EXPLAINS_RESULTS(evaluation.reviewed, check=plain(recall), expected=judged.expected_recall)
+        return kinds.RATE_EXPLAINS_RESULTS(evaluation.reviewed, check=plain(recall), expected=judged.expected["recall"])
     return kinds.RATE_EXPLAINS_VALUE(evaluation.reviewed, compared_with=judged.compared_with)
 
 
@@ -39,7 +39,7 @@ def _explains_value(cost: Cost) -> bool:
 
 def _foresaw_recall(judged: Period, recall: float | None, baseline: float | None, material: float) -> bool:
     """The probabilities implied a materially lower recall, and the real one was close to it."""
-    expected = judged.expected_recall
+    expected = judged.expected.get("recall")
     if expected is None or recall is None or baseline is None:
         return False
     return expected < baseline - material and abs(recall - expected) <= material

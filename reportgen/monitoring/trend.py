@@ -85,7 +85,7 @@ class Trend:
             signals=self._in_context(signals, name, baseline),
             checks=self._in_context(checks, name, baseline),
             implied={} if is_judged else record.implied,
-            expected_recall=record.implied.get("recall") if is_judged else None,
+            expected=record.implied if is_judged else {},
             restated=record.restated_from is not None,
             restated_from=record.restated_from,
             restated_in=record.restated_in,

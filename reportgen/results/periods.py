@@ -111,8 +111,8 @@ class Period:
     """Whether its version of the model was replaced before its outcomes were read, so that they never will be."""
     reason: Conclusion | None = None
     """The leading conclusion on its own cases. Its status follows from them."""
-    expected_recall: float | None = None
-    """Once it is mature, the recall that its probabilities had implied."""
+    expected: dict[str, float | None] = field(default_factory=dict)
+    """Once it is mature, the performance that its probabilities had implied."""
 
 
 @dataclass(frozen=True)

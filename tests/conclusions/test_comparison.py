@@ -48,7 +48,7 @@ def test_better_decisions_are_counted_and_recommended():
         "Compared with old, new would catch about 90 more positive cases a month and wrongly flag about 70 fewer cases."
     )
     assert headed(report, "rival_catches_more") == "new catches about 90 more positive cases a month than old"
-    assert said(report, "switch_decisions") == "Switch to new. It would make about 160 fewer mistakes a month."
+    assert said(report, "switch_decisions").startswith("Switch to new. It would make about 160 fewer mistakes a month.")
     assert figures(report, "switch_decisions")["proposed"] == {"flagged": 370, "tp": 240, "fp": 130, "fn": 80}
     assert "new Better 90 (71 to 109) −70 (−87 to −53)" in prose(report, "comparison")
     assert said(report, "best_on_both_rates") == "new is best on both rates."
@@ -66,7 +66,7 @@ def test_values_settle_a_trade_off_either_way():
     assert "100 more positive cases a month and wrongly flag about 300 more" in said(report, "rival_trades_off")
     gains = rules((150, 100), (250, 400), value=VALUE)  # 10,000 - 6,000
     assert headed(gains, "rival_worth_more") == "new is worth about €4,000 a month more than old"
-    assert said(gains, "switch_model") == "Switch to new. That adds about €4,000 a month."
+    assert said(gains, "switch_model").startswith("Switch to new. That adds about €4,000 a month.")
     loses = rules((150, 100), (250, 400), value={"true_positive": 100, "false_positive": -60})
     assert on_page_one(loses) == ["rival_worse"]
     assert "new is worse than old: it would catch about 100 more" in said(loses, "rival_worse")
@@ -101,7 +101,9 @@ def test_a_score_that_challenges_rules_is_moved_to_their_workload():
     assert "At the same workload, score would catch about 80 more positive cases a month than old" in said(
         report, "rival_worth_more"
     )
-    assert said(report, "switch_model") == "Switch to score, with a cutoff of 0.5. That adds about €9,600 a month."
+    assert said(report, "switch_model").startswith(
+        "Switch to score, with a cutoff of 0.5. That adds about €9,600 a month."
+    )
     assert "cutoff of 0.9, score would instead catch about 70 fewer" in said(report, "rival_at_own_cutoff")
     assert "old has no cutoff to move, so this section is about score" in said(report, "only_rival_has_cutoff")
 

@@ -153,3 +153,17 @@ def test_a_weak_spot_inside_a_level_with_a_caution_is_not_said_again(values, is_
     level = on_level("levels_missed", "airline", "EV")
     spot = KINDS["weak_spot_below"]("m", spot={"conditions": [{"column": "airline", "values": values}]})
     assert page_of(level, spot).worries == [level, spot][: 1 + is_shown]
+
+
+@pytest.mark.parametrize(
+    ("explained", "criterion", "is_kept"),
+    [
+        ("rate_explains_results", "auc", False),
+        ("rate_explains_results", "recall", True),
+        ("rate_explains_value", "auc", True),
+    ],
+)
+def test_the_ranking_is_left_to_its_criterion_only_if_the_results_are_explained(explained, criterion, is_kept):
+    ranking = KINDS["no_clear_change_in_period"]("m", check={"metric": "auc"})
+    narrow = KINDS["criterion_narrow"]("m", check={"metric": criterion})
+    assert (ranking in page_of(ranking, explained, narrow, monitoring=True).good_enough) == is_kept

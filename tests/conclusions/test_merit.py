@@ -25,12 +25,12 @@ def merit(report):
             "merit_useful",
             f"{USEFUL}, although it catches only 30% of positive cases.",
         ),
-        ((150, 100, 50, 700), {"volume": VOLUME}, "merit_pays", "Yes, on the values given: it pays its way."),
+        ((150, 100, 50, 700), {"volume": VOLUME}, "merit_pays", "Yes, it pays its way on our assumed gains and costs."),
         (
             (60, 40, 140, 760),
             {"volume": VOLUME},
             "merit_pays",
-            "Yes, on the values given: it pays its way, although it catches only 30% of positive cases.",
+            "Yes, it pays its way on our assumed gains and costs, although it catches only 30% of positive cases.",
         ),
     ],
 )
@@ -61,6 +61,7 @@ def test_a_model_that_another_beats_is_not_good_enough_as_it_stands():
     assert merit(report) == ["merit_replaced"]
     page = page_one(report)
     assert "old is not good enough as it stands, because new does better. No pass mark was set. What should" in page
+    assert "Apart from old trailing new, the tests found no problem." in page and "checked for fairness first." in page
     assert "These figures are for old." in page and "Now With new" in page
 
 

@@ -30,7 +30,7 @@ def test_ties_are_not_called_the_right_order():
 def test_the_top_of_the_list_is_read_from_the_gains():
     report = evaluate(GRADED, model={"scale": "score"})
     # The first 50 cases are half of the top group. The first 250 are two groups and 40 of the last 290.
-    assert "finds 30% of all positive cases, 3.0 times as many as picking at random. Picking half finds 91%." in said(
+    assert "hold 30% of all positive cases, 3.0 times as many as a random 10%. The likeliest half hold 91%." in said(
         report, "top_of_list"
     )
     assert said(report, "thins_out").startswith("Beyond the first 40%, no tenth holds more")

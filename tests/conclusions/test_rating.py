@@ -94,7 +94,9 @@ def test_page_one_gives_each_sample(full):
 def test_what_needs_decisions_is_listed_as_not_assessed(full):
     listed = prose(full[0], "not_assessed")
     assert "Selection and error rates by group" in listed
-    assert "volume" not in listed and "What does it do at our volume? Of 5,000 cases, expect about" in page_one(full[0])
+    assert "volume" not in listed and "What does it do at our volume? It rates 5,000 cases, and makes no" in page_one(
+        full[0]
+    )
 
 
 def test_a_better_rival_is_a_caution(full):

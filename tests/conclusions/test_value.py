@@ -10,7 +10,7 @@ def test_the_gain_is_over_doing_nothing():
     assert kinds(report, topic="value", level="good") == ["adds_value"]
     assert said(report, "adds_value") == "Acting on the model is worth about €28,000 a month more than doing nothing."
     assert headed(report, "adds_value") == "The model is worth about €28,000 a month"
-    assert "€100 for each case rightly flagged, −\u2060€20 for each case wrongly flagged" in prose(report, "volume")
+    assert "gain of €100 for each case rightly flagged, a cost of €20 for each case wrongly" in prose(report, "volume")
     assert "Doing nothing comes to −\u2060€6,000 a month" in prose(report, "volume")
 
 

@@ -35,7 +35,13 @@ def test_counts_say_what_they_are_out_of():
         "in this data": plain(),
     }
     for scope, evaluation in scopes.items():
-        assert worded(evaluation, "switch_decisions", "new", mistakes=-7).endswith(f"about 7 fewer mistakes {scope}.")
+        assert f"about 7 fewer mistakes {scope}." in worded(evaluation, "switch_decisions", "new", mistakes=-7)
+
+
+def test_a_switch_asks_for_a_check_on_fairness_only_if_none_was_made():
+    checked = changed(plain(), {"setup": {"fairness": ["sex"]}})
+    assert worded(plain(), "switch_decisions", "new", mistakes=-7).endswith("have it checked for fairness first.")
+    assert worded(checked, "switch_decisions", "new", mistakes=-7).endswith("fewer mistakes in this data.")
 
 
 def test_with_several_classes_a_limit_does_not_speak_of_positive_cases():

@@ -84,7 +84,7 @@ def test_the_hiring_example_counts_false_flags_among_the_negatives():
 
 
 def test_the_survey_example_reaches_nine_in_ten_with_half():
-    assert "Picking half finds 90%" in prose(reportgen.evaluate(ROOT / "configs" / "survey.yaml"), "gains")
+    assert "The likeliest half hold 90%" in prose(reportgen.evaluate(ROOT / "configs" / "survey.yaml"), "gains")
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -90,7 +90,7 @@ CHANGES = {
         {"volume": {"cases": 5000, "capacity": 950}},
         "The workload in February 2025 was about 1,000, against a capacity of 950",
         "caution",
-        "about 1,000 loans, and the capacity is 950. The excess is not yet large or clear enough",
+        "about 1,000 loans, and the capacity is 950. If that lasts, some will go unhandled.",
     ),
     "probabilities_off": (
         [month(high=0.5, low=0.0)] * 2,

@@ -16,7 +16,7 @@ COST = Cost(near(40), near(-300), near(-50, 400), near(1000), 4000, positives=30
 
 
 def explained(cost=COST, ranking=STEADY, expected_recall=None, period=MARCH):
-    march = a_period(ranking, signal("recall", 0.35, 0.5, "pass"), expected_recall=expected_recall)
+    march = a_period(ranking, signal("recall", 0.35, 0.5, "pass"), expected={"recall": expected_recall})
     stories = [Story(monitoring_kinds.RATE_FELL, period, [])]
     conclusion = monitoring_quiet.explanation(monitored(march, cost=cost), stories)
     return conclusion and conclusion.kind
