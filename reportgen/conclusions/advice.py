@@ -22,6 +22,7 @@ from reportgen.conclusions.counts import rounding_of
 from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.results.conclusions import Conclusion, Topic
 from reportgen.results.evaluation import Evaluation
+from reportgen.results.volume import Projection
 
 CATALOGUE = Catalogue("advice", topic="decisions", section="decisions")
 
@@ -151,7 +152,18 @@ def _has_idle_capacity(evaluation: Evaluation, ranked: list[Conclusion]) -> bool
     """Whether capacity is left over, and the search for a more valuable cutoff found no reason to use it."""
     projection = evaluation.result.volume
     was_searched = any(conclusion.kind in (cutoff.KEEP.name, cutoff.UNCLEAR.name) for conclusion in ranked)
-    return was_searched and projection is not None and projection.value is not None and projection.fit == "fits"
+    if not was_searched or projection is None or projection.value is None or projection.fit != "fits":
+        return False
+    # The search passes over cutoffs that break a limit, so it says nothing of the gain from those.
+    ruled_out = (option.volume for option in evaluation.result.cutoffs if option.breaks)
+    return not any(other and _gains_by_flagging_more(other, projection) for other in ruled_out)
+
+
+def _gains_by_flagging_more(other: Projection, current: Projection) -> bool:
+    if other.value is None or current.value is None:
+        return False
+    flags_more = (other.flagged.value or 0) > (current.flagged.value or 0)
+    return flags_more and (other.value.value or 0) > (current.value.value or 0)
 
 
 def _loss_after(evaluation: Evaluation, action: Conclusion) -> float:

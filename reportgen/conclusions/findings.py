@@ -22,11 +22,24 @@ _REFUSAL = re.compile(
     r"\s*(reject|declined|refused|unfit|unacceptable|unsatisfactory|(do )?not (approve|accept|fit\b|use\b))",
     re.IGNORECASE,
 )
-_APPROVAL = re.compile(r"\s*(conditional(ly)? (approv|accept)|(approved?|accepted|fit)\b)", re.IGNORECASE)
+_APPROVAL = re.compile(
+    r"\s*(conditional(ly)? (approv|accept)|(approved?|accepted|fit(?! for (?!use|purpose)))\b)", re.IGNORECASE
+)
+_TAKEN_BACK = re.compile(
+    r"\b(no|not|pending|withdrawn|withheld|refused|denied|declined|revoked|suspended|expired|lapsed)\b",
+    re.IGNORECASE,
+)
 
 
-def is_conditional_approval(opinion: Opinion | None) -> bool:
-    return opinion is not None and bool(opinion.conditions) and _APPROVAL.match(opinion.rating) is not None
+def is_conditional_approval(opinion: Opinion | None, report_date: str) -> bool:
+    """One that plainly still stands. Any other opinion is quoted, and not interpreted."""
+    if opinion is None or not opinion.conditions or _is_review_overdue(opinion, report_date):
+        return False
+    return _APPROVAL.match(opinion.rating) is not None and _TAKEN_BACK.search(opinion.rating) is None
+
+
+def _is_review_overdue(opinion: Opinion, report_date: str) -> bool:
+    return opinion.next_review is not None and opinion.next_review < report_date
 
 
 def is_refusal(opinion: Opinion | None) -> bool:
@@ -41,8 +54,7 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     """Each open finding is counted under the worst kind that fits it."""
     model, findings = evaluation.reviewed, evaluation.authored.findings
     if opinion := evaluation.authored.opinion:
-        is_review_overdue = opinion.next_review is not None and opinion.next_review < evaluation.date
-        yield OPINION(model, **vars(opinion), is_review_overdue=is_review_overdue)
+        yield OPINION(model, **vars(opinion), is_review_overdue=_is_review_overdue(opinion, evaluation.date))
     still_open = [finding for finding in findings if finding.status == "open"]
     overdue = [finding for finding in still_open if is_overdue(finding, evaluation.date)]
     if findings:

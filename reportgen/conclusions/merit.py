@@ -56,7 +56,7 @@ def _by_criteria(
     """A criterion that is missed or not assessed is itself the answer, unless the reviewer has ruled on it."""
     model, opinion = evaluation.reviewed, evaluation.authored.opinion
     serious = {conclusion.kind for conclusion in ranked if conclusion.level == "serious"}
-    if serious == {criteria.NOT_MET.name} and findings.is_conditional_approval(opinion):
+    if serious == {criteria.NOT_MET.name} and findings.is_conditional_approval(opinion, evaluation.date):
         return PASSES_ON_CONDITIONS(model)
     if not any(conclusion.kind in _CRITERIA_MET for conclusion in ranked):
         return None

@@ -61,6 +61,10 @@ _STEPS: dict[Kind, tuple[Kind, ...]] = {
 }
 _STEP_FOR = {cause.name: step for step, causes in _STEPS.items() for cause in causes}
 _STEP_FOR_TOPIC = {"fairness": kinds.REVIEW_GROUPS, "findings": kinds.CLOSE_FINDINGS}
+_CALLS_FOR_CHANGE = {
+    *(kinds.RETRAIN, kinds.RETRAIN_SAME_SCORES, kinds.RETRAIN_MOVED_SCORES, kinds.RECALIBRATE),
+    *(kinds.REVIEW_DECISIONS, kinds.REVIEW_USE, kinds.MEET_CAPACITY),
+}
 _CAN_WAIT = {kind.name for kind in (*CATALOGUE.kinds, criteria.AMBER, ranking.NOT_SHOWN_TO_BEAT_CHANCE)}
 
 
@@ -231,11 +235,12 @@ def _shared(evaluation: Evaluation, summary: Monitoring, stories: list[Story]) -
 def _steps(evaluation: Evaluation, conclusions: list[Conclusion]) -> Iterator[Conclusion]:
     """One for each thing that needs attention."""
     model, given = evaluation.reviewed, set()
-    for conclusion in conclusions:
-        if conclusion.level != "serious" and conclusion.kind != kinds.NO_BASELINE.name:
-            continue
-        step = _step_for(evaluation, conclusion)
-        if step not in given:
+    causes = [one for one in conclusions if one.level == "serious" or one.kind == kinds.NO_BASELINE.name]
+    steps = [_step_for(evaluation, cause) for cause in causes]
+    for conclusion, step in zip(causes, steps, strict=True):
+        # "Leave it unchanged" would contradict a call for change.
+        is_overruled = step is kinds.CONFIRM_OVER and not _CALLS_FOR_CHANGE.isdisjoint(steps)
+        if step not in given and not is_overruled:
             given.add(step)
             about = {key: conclusion.figures.get(key) for key in ("period", "check", "others")}
             yield step(model, conclusion.subject, **about)

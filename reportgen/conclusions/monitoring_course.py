@@ -1,11 +1,13 @@
 """The course of a shift: how long it has lasted, and whether it went on into the reported period or seems over."""
 
+import math
 from collections.abc import Iterator
 from itertools import takewhile
 
 from reportgen.conclusions import monitoring_kinds as kinds
 from reportgen.conclusions.kinds import Figure
 from reportgen.conclusions.monitoring_causes import Story, has_risen
+from reportgen.core.estimate import Z
 from reportgen.results.checks import Check
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
@@ -68,6 +70,9 @@ def on_return_to_normal(evaluation: Evaluation, alerts: list[Conclusion]) -> Ite
     if forecast is None or largest_error is None:
         yield kinds.INPUTS_BACK_TO_NORMAL(evaluation.reviewed, **about)
     else:
+        # A few back-tests can all come closer than the period's own number of cases allows for.
+        by_chance = Z * math.sqrt(forecast * (1 - forecast) / evaluation.periods[summary.period].rows)
+        margin = max(largest_error, by_chance)
         yield kinds.FORECAST_BACK_TO_NORMAL(
-            evaluation.reviewed, forecast=forecast, largest_error=largest_error, **about
+            evaluation.reviewed, forecast=forecast, largest_error=largest_error, margin=margin, **about
         )

@@ -32,6 +32,11 @@ MOVED_WORKLOAD = _threshold(
     "Page one adds the latest workload if it clearly differs from the judged period's by this factor.",
 )
 SAME_VALUE = _threshold("same_value", 0.2, "Two values of a monitored model are about the same within this share.")
+FALL_TO_RULE_OUT = _threshold(
+    "fall_to_rule_out",
+    0.05,
+    "Beside a new positive rate, the ranking is cleared if the range of the headline figure excludes this fall.",
+)
 RARE_POSITIVES = _threshold(
     "rare_positives", 5, "A baseline may hold no positive case if the probabilities predict fewer than this."
 )

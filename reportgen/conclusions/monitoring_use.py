@@ -120,7 +120,7 @@ def _verdict_and_use(evaluation: Evaluation, summary: Monitoring, conclusions: l
         return CANNOT_TELL, NO_EVIDENCE
     if any(_is_after_outcomes(conclusion, summary) for conclusion in serious):
         return WAS_GOOD_ENOUGH, KEEP_FOR_NOW
-    has_doubts = any(_casts_doubt(conclusion) for conclusion in conclusions)
+    has_doubts = any(casts_doubt(conclusion) for conclusion in conclusions)
     if present & _WAITING:
         return BY_CRITERIA, KEEP_FOR_NOW if has_doubts else KEEP
     if has_doubts:
@@ -151,7 +151,7 @@ def _is_after_outcomes(alert: Conclusion, summary: Monitoring) -> bool:
     return alert.kind != kinds.WORKLOAD_OVER.name and alert.figures.get("period", "") > (summary.judged or "")
 
 
-def _casts_doubt(conclusion: Conclusion) -> bool:
+def casts_doubt(conclusion: Conclusion) -> bool:
     if conclusion.level == "serious":
         return conclusion.topic == "data"
     is_on_the_model = conclusion.topic in ("fairness", "value", "ranking", "calibration", "findings")

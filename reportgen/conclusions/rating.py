@@ -64,7 +64,8 @@ def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
     observed, grade_column = result.at_stated_rate("positive_rate"), setup.columns.get("grade")
     digits = max(percent_digits(result.expected_rate or 0, observed.value or 0), 1)
     if at_volume := _at_volume(result, setup):
-        yield AT_VOLUME(model, expected=result.expected_rate, observed=observed, digits=digits, counts=at_volume)
+        rates: dict[str, Figure] = {"expected": result.expected_rate, "observed": observed, "digits": digits}
+        yield AT_VOLUME(model, **rates, counts=at_volume, is_assumed=bool(result.corrected))
     elif result.expected_rate is None:
         yield RATE_UNPREDICTED(model, observed=observed)
     else:

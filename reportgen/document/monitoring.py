@@ -6,8 +6,9 @@ from reportgen.conclusions.checks import overall_status, worst
 from reportgen.conclusions.front_page import FrontPage
 from reportgen.conclusions.monitoring import stories_in
 from reportgen.conclusions.monitoring_causes import Story
-from reportgen.conclusions.monitoring_kinds import CHANGES_OF_RATE, LATEST_WORKLOAD, NO_CLEAR_CHANGE, RANKS_AS_BEFORE
+from reportgen.conclusions.monitoring_kinds import LATEST_WORKLOAD
 from reportgen.conclusions.monitoring_performance import headline_check
+from reportgen.conclusions.monitoring_quiet import clearance
 from reportgen.conclusions.monitoring_remarks import period_of
 from reportgen.conclusions.ranked import KINDS
 from reportgen.document.room import counts_in_table, effects_in_prose
@@ -20,7 +21,6 @@ from reportgen.results.serialization import plain
 GRID_PERIODS, TREND_PERIODS, TABLE_PERIODS = 12, 24, 36
 _KEY_FIGURES = ("recall", "precision", "flag_rate", *HEADLINES)
 _MOST_NAMED_ALERTS = 2
-_SORTS_AS_BEFORE = (NO_CLEAR_CHANGE.name, RANKS_AS_BEFORE.name)
 _IN_PLAIN_WORDS = ("recall", "precision", "positive_rate", "flagged", "flag_rate", "rows", "accuracy")
 _CHARTED = (
     *HEADLINES,
@@ -58,7 +58,7 @@ def monitored(evaluation: Evaluation, front: FrontPage) -> dict[str, Any] | None
         "counts_in_table": counts and view_of(counts),
         "effects_in_prose": [view_of(effect) for effect in effects_in_prose(front)],
         "alerts": len(alerts),
-        "only_rate_moved": _only_rate_moved(evaluation, alerts),
+        "clearance": clearance(evaluation, alerts),
         "named_alerts": alerts if len(alerts) <= _MOST_NAMED_ALERTS else [],
         "causes": sum(bool(story.checks) for story in stories),
         "failing": [name for name, period in recent.items() if period.status == "fail"],
@@ -84,14 +84,6 @@ def monitored(evaluation: Evaluation, front: FrontPage) -> dict[str, Any] | None
         "table_periods": list(evaluation.periods)[-TABLE_PERIODS:],
     }
     return dict(plain(views))
-
-
-def _only_rate_moved(evaluation: Evaluation, alerts: list[Check]) -> bool:
-    """Whether a new positive rate is the one serious matter, with no sign that the model sorts cases less well."""
-    serious = {conclusion.kind for conclusion in evaluation.conclusions if conclusion.level == "serious"}
-    sorts_as_before = any(conclusion.kind in _SORTS_AS_BEFORE for conclusion in evaluation.conclusions)
-    is_on_rate = any(check.metric == "positive_rate" for check in alerts)
-    return sorts_as_before and is_on_rate and serious <= {kind.name for kind in CHANGES_OF_RATE}
 
 
 def _leading_metric(front: FrontPage, charted: list[str]) -> str | None:

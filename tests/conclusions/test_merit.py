@@ -3,7 +3,7 @@
 import pytest
 
 import reportgen
-from tests.conclusions.counted import at
+from tests.conclusions.counted import at, banded, monthly_volume
 from tests.support import counted, evaluate, kinds, page_one, said, typed_counts
 
 VOLUME = {"cases": 1000, "value": {"true_positive": 100, "false_positive": -10}}
@@ -102,3 +102,34 @@ def test_a_model_that_misses_most_cases_is_not_to_be_relied_on_alone():
     assert "using the model, while keeping any other ways of finding positive cases." in page
     assert "What should worry us? It misses 70% of positive cases. The tests found no other problem." in page
     assert "other ways" not in page_one(typed_counts(150, 100, 50, 700))
+
+
+@pytest.mark.parametrize(("next_review", "stands"), [("2030-01-01", True), ("2029-12-31", False)])
+def test_an_approval_is_not_said_to_stand_once_its_review_is_overdue(next_review, stands):
+    opinion = {"rating": "Approved", "conditions": ["Retrain"], "next_review": next_review}
+    criteria = [{"metric": "recall", "min": 0.9}]
+    report = typed_counts(150, 100, 50, 700, criteria=criteria, opinion=opinion, date="2030-01-01")
+    assert ("The approval stands" in page_one(report)) == stands
+
+
+@pytest.mark.parametrize(("false_flag", "is_left_unused"), [(-2, False), (-20, True)])
+def test_spare_capacity_is_not_called_worthless_if_only_the_budget_stands_in_the_way(false_flag, is_left_unused):
+    # The next band fits the capacity but not the budget. It has 30 catches, worth 3,000, and 470 false flags.
+    value = {"true_positive": 100, "false_positive": false_flag}
+    report = at(0.5, value=value, capacity=1500, budget=600, cost_per_flag=1)
+    assert ("Leave the spare capacity unused" in page_one(report)) == is_left_unused
+
+
+def test_values_that_follow_the_amount_are_worded_as_gains_and_costs():
+    value = {
+        "true_positive": {"per_amount": 0.8, "fixed": -5},
+        "false_positive": {"per_amount": -0.1, "fixed": -4},
+        "false_negative": {"per_amount": -1},
+        "true_negative": {"per_amount": 0, "fixed": 2},
+    }
+    report = evaluate(banded().assign(a=100), 0.5, columns={"amount": "a"}, volume=monthly_volume(value=value))
+    assert (
+        "The money assumes a gain of 80% of the amount, less €5, for each case rightly flagged,"
+        " a cost of 10% of the amount, plus €4, for each case wrongly flagged,"
+        " a cost of 100% of the amount for each case missed and a gain of €2 for each case correctly not flagged."
+    ) in page_one(report)

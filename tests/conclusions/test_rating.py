@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.core.errors import InputError
+from tests.conclusions.counted import banded
 from tests.support import (
     assert_worded,
     counted,
@@ -225,3 +226,19 @@ def test_a_corrected_or_weighted_rate_is_not_given_as_counts():
     loans = graded(("A", 0.01, 1000, 10), ("B", 0.06, 1000, 90))
     weighted = evaluate(loans.assign(w=1 + loans["y"]), "none", columns={"weight": "w"})
     assert "Among these" not in said(weighted, "rating_rate")
+
+
+@pytest.mark.parametrize(
+    ("volume", "ending"),
+    [
+        ({"cases": 5000, "positive_rate": 0.02}, "against 100 at the assumed rate (2.0%)."),
+        ({"cases": 5000}, "against 800 at the rate seen (16.0%)."),
+    ],
+)
+def test_a_stated_rate_is_not_said_to_have_been_seen(volume, ending):
+    assert said(evaluate(banded(), "none", volume=volume), "rating_at_volume").endswith(ending)
+
+
+def test_one_positive_case_at_the_volume_is_singular():
+    report = evaluate(banded(), "none", model={"scale": "score"}, volume={"cases": 7})
+    assert "gives about 1 positive case." in said(report, "rating_at_volume")

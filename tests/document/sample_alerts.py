@@ -54,7 +54,7 @@ FIGURES = ["auc", "recall", "precision"]
 MONITORING = Samples(
     {"period": "2025-03", "judged": "2025-02", "compared_with": None, "check": AUC, "others": [], "rose": True}
     | {"named": [], "mix": None, "where": None, "move": None, "flag_rate": None, "unbroken": True}
-    | {"forecast": 0.21, "largest_error": 0.034}
+    | {"forecast": 0.21, "largest_error": 0.034, "margin": 0.034}
     | {"ended": None, "went_on": None, "last_day": "2025-03-12", "rows": 2500, "positives": 480, "caught": 310}
     | {
         "flagged": Estimate(1040, 990, 1090),

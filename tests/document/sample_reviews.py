@@ -207,7 +207,7 @@ PREVIOUS = Samples(
 GINIS = [{"name": name, "gini": share(gini)} for name, gini in (("older", 0.7), ("recent", 0.6), ("latest", 0.5))]
 RATING = Samples(
     {"subject": "new", "rows": 900, "expected": 0.03, "observed": share(0.052), "digits": 1, "total": 12}
-    | {"counts": None}
+    | {"counts": None, "is_assumed": False}
     | {"gini": share(0.61), "ours": share(0.5), "theirs": share(0.69), "also": [], "names": ["new", "bureau"]},
     {
         "rating_rate": [
@@ -219,6 +219,7 @@ RATING = Samples(
         "rating_at_volume": [
             {"counts": {"cases": 9000, "predicted": 270, "positives": 470}},
             {"counts": {"cases": 9000, "predicted": None, "positives": 470}, "expected": None},
+            {"counts": {"cases": 9000, "predicted": 270, "positives": 470}, "is_assumed": True},
         ],
         "rating_grades_fail": [
             {"red": ["C"], "amber": []},

@@ -286,3 +286,14 @@ def test_the_cost_of_more_mistakes_stays_on_page_one_beside_the_latest_workload(
 def test_the_workload_of_broken_scoring_is_not_given():
     report = watch([USUAL, USUAL, month(0, 2500, 0, 0, y=None)], LATE, volume=MONEY)
     assert "scores_all_alike" in report.kinds and "latest_workload" not in report.kinds
+
+
+def test_a_small_period_does_not_clear_the_ranking():
+    page = page_of(watch([month(120, 80, 80, 720), month(54, 91, 36, 819)]))
+    assert "Alert Raised by the unusual share of defaults. Is it" in page
+
+
+def test_the_value_of_a_year_before_is_not_called_the_usual_one():
+    months = [*[USUAL] * 13, month(750, 500, 125, 1125, x=2), PENDING]
+    report = watch(months, LATE | {"features": ["x"], "season": {"compare": "last_year"}}, volume=MONEY)
+    assert report.headline.endswith("the model added €140,000 a month, against €56,000 a year before")

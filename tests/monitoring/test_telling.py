@@ -193,7 +193,11 @@ FELL_BEFORE_MARCH = {"period": MARCH, "rose": False}
 @pytest.mark.parametrize(
     ("implied", "ended", "sign"),
     [
-        (0.55, MARCH, {"forecast_back_to_normal": {"forecast": 0.55, "largest_error": 0.04} | FELL_BEFORE_MARCH}),
+        (
+            0.55,
+            MARCH,
+            {"forecast_back_to_normal": {"forecast": 0.55, "largest_error": 0.04, "margin": 0.04} | FELL_BEFORE_MARCH},
+        ),
         (0.45, None, {}),
         (0.75, None, {}),
         (None, MARCH, {"inputs_back_to_normal": FELL_BEFORE_MARCH}),
@@ -402,3 +406,18 @@ def test_a_later_periods_alert_is_not_named_as_a_symptom():
     figures = figures_in(concluded(march, february, **LATE), "positive_rate_fell")
     assert [check["estimate"] for check in figures["named"]] == [0.3]
     assert [symptom["period"] for symptom in figures["symptoms"]] == [FEBRUARY, MARCH]
+
+
+def test_a_forecast_is_given_no_more_exactly_than_the_number_of_cases_allows():
+    march = a_period(replace(AGE, status="pass"), implied={"positive_rate": 0.5}, rows=2500)
+    february = a_period(AGE, RATE, signal("flag_rate"))
+    conclusions = concluded(march, february, implied_largest_errors={"positive_rate": 0.001}, **LATE)
+    # The standard error of a half among 2,500 cases is 0.01.
+    assert_figures(conclusions, "forecast_back_to_normal", margin=pytest.approx(0.0196, abs=1e-5))
+
+
+def test_nobody_is_told_both_to_retrain_and_to_leave_the_model_unchanged():
+    february = a_period(AGE, RATE, signal("auc"), signal("flag_rate"))
+    conclusions = concluded(a_period(replace(AGE, status="pass")), february, **LATE)
+    assert_figures(conclusions, "inputs_moved_positive_rate", ended=MARCH)
+    assert steps(conclusions) == ["retrain"]
