@@ -197,3 +197,12 @@ def test_a_rating_is_counted_at_the_users_volume():
         "positives": 1700,
         "predicted": 1500,
     }
+
+
+@pytest.mark.parametrize(
+    ("cases", "counts"), [(12_000, {"cases": 12_000, "positives": 1700, "predicted": 36}), (6, None)]
+)
+def test_a_count_at_the_volume_is_not_rounded_to_nothing(cases, counts):
+    result = a_result(rows=2000, positives=290, metrics={"positive_rate": near(0.145)}, expected_rate=0.003)
+    first = next(rating.of_result(result, "m", rating_setup(cases)))
+    assert (first.figures["counts"] if first.kind == "rating_at_volume" else None) == counts

@@ -133,3 +133,9 @@ def test_values_that_follow_the_amount_are_worded_as_gains_and_costs():
         " a cost of 10% of the amount, plus €4, for each case wrongly flagged,"
         " a cost of 100% of the amount for each case missed and a gain of €2 for each case correctly not flagged."
     ) in page_one(report)
+
+
+def test_a_better_cutoff_that_flags_fewer_gives_no_reason_to_fill_the_capacity():
+    # A cutoff of 0.7 would save 140 false flags, worth 7,000, for 60 catches, worth 6,000. Its recall is too low.
+    value = {"true_positive": 100, "false_positive": -50}
+    assert "Leave the spare capacity unused" in page_one(at({"min_recall": 0.75}, value=value, capacity=1500))

@@ -181,3 +181,12 @@ def test_the_latest_workload_is_added_if_it_has_clearly_moved_since_the_judged_p
     assert [(figures["period"], figures["flagged"]["value"]) for figures in latest] == [(MARCH, flagged)] * bool(
         flagged
     )
+
+
+@pytest.mark.parametrize(
+    ("in_baseline", "counts"), [(False, {"flagged": 600, "tp": 400, "fp": 200, "fn": 100}), (True, None)]
+)
+def test_a_period_in_the_baseline_is_not_set_beside_the_baseline(priced, in_baseline, counts):
+    february = a_period(in_baseline=in_baseline, cost=replace(NO_CHANGE, baseline_caught=400, baseline_false_flags=200))
+    conclusions = concluded(a_period(signal("flag_rate", 0.5)), february, evaluation=priced, **LATE)
+    assert_figures(conclusions, "period_at_volume", baseline=counts)

@@ -5,6 +5,8 @@ import re
 import pandas as pd
 import pytest
 
+from reportgen.conclusions.front_page import front_page
+from reportgen.document import room
 from tests.monitoring.made_up import MONEY, both, month, watch
 from tests.support import words_of
 
@@ -297,3 +299,13 @@ def test_the_value_of_a_year_before_is_not_called_the_usual_one():
     months = [*[USUAL] * 13, month(750, 500, 125, 1125, x=2), PENDING]
     report = watch(months, LATE | {"features": ["x"], "season": {"compare": "last_year"}}, volume=MONEY)
     assert report.headline.endswith("the model added €140,000 a month, against €56,000 a year before")
+
+
+def test_an_accepted_alert_is_told_in_full_however_little_room_there_is(monkeypatch):
+    report = watch([USUAL, WORSE.assign(x=None)], ACCEPTED | {"features": ["x"]})
+    front = front_page(report.evaluation)
+    place = [worry.kind for worry in front.worries].index("alert_accepted") + 1
+    assert place > 1
+    for most in range(0, 250, 5):
+        monkeypatch.setattr(room, "MOST_WORDS", most)
+        assert room.room_for(front, report.pages.wording).in_full >= place

@@ -105,3 +105,13 @@ def test_only_what_the_evidence_covers_is_cleared_of_blame(kinds, signals, clear
     evaluation = replace(monitored(a_period(*signals)), conclusions=[KINDS[kind]("m") for kind in kinds])
     assert monitoring_quiet.clearance(evaluation, [signal("positive_rate")]) == cleared
     assert monitoring_quiet.clearance(evaluation, [signal("flag_rate")]) is None
+
+
+def test_nothing_is_explained_from_figures_that_are_in_doubt():
+    stories = [Story(kind, MARCH, []) for kind in (monitoring_kinds.RATE_FELL, monitoring_kinds.LEAK)]
+    assert monitoring_quiet.explanation(monitored(a_period(STEADY), cost=COST), stories) is None
+
+
+def test_an_alert_does_not_guess_at_a_recall_that_is_explained():
+    alert = monitoring_kinds.RATE_FELL("m", named=[{"metric": "recall"}, {"metric": "flag_rate"}])
+    assert monitoring_quiet.without_recall(alert).figures["named"] == [{"metric": "flag_rate"}]
