@@ -236,7 +236,9 @@ def test_a_corrected_or_weighted_rate_is_not_given_as_counts():
     ],
 )
 def test_a_stated_rate_is_not_said_to_have_been_seen(volume, ending):
-    assert said(evaluate(banded(), "none", volume=volume), "rating_at_volume").endswith(ending)
+    report = evaluate(banded(), "none", volume=volume)
+    assert said(report, "rating_at_volume").endswith(ending)
+    assert ("Predicted Assumed" if "positive_rate" in volume else "Predicted Observed") in page_one(report)
 
 
 def test_one_positive_case_at_the_volume_is_singular():
