@@ -33,6 +33,12 @@ def _clear_of(line: float | None, start: float, end: float) -> tuple[float, floa
     return (start, line) if line - start >= end - line else (line, end)
 
 
+def _with_parts(heading: str, parts: list[str], width: float) -> str:
+    """A bar's heading, followed by as many of its last parts as fit the width."""
+    texts = (f"{heading} ({', '.join(parts[first:])})" for first in range(len(parts)))
+    return next((text for text in texts if width_of(text, SIZE, bold=True) <= width), heading)
+
+
 def workload(subject: Subject, size: str = "wide") -> Drawing:
     """The flags and the positives as two bars, which share the cases that are caught."""
     volume, formats, pen = subject.reviewed.volume, subject.formats, subject.pen()
@@ -62,7 +68,7 @@ def workload(subject: Subject, size: str = "wide") -> Drawing:
                 canvas.text(label, canvas.to_points((left + right) / 2, y + 0.24), "center", "center_baseline", ink)
             elif length:
                 crowded.append(label)
-        text += f" ({', '.join(crowded)})" if crowded else ""
+        text = _with_parts(text, crowded, canvas.room.size[0])
         canvas.text(text, canvas.to_points(0, y + 0.6), "left", "baseline", INK, bold=True)
         canvas.room.add_box(
             canvas.to_points(0, y), np.array([width_of(text, SIZE, bold=True), canvas.to_points(0, y + 0.8)[1]])

@@ -42,6 +42,7 @@ RESOLVE = CATALOGUE.kind("advise_resolving", "info", answers="action")
 DECIDE = CATALOGUE.kind("advise_deciding", "info", answers="action", topic="criteria")
 PROVISIONAL = CATALOGUE.kind("advise_provisional_use", "info", answers="action", topic="data")
 CONFIRM_VALUES = CATALOGUE.kind("advise_confirming_values", "info", answers="action", topic="value")
+WEIGH_NO_MODEL = CATALOGUE.kind("advise_weighing_no_model", "info", answers="action", topic="value")
 MAKE_ROOM = CATALOGUE.kind("advise_making_room", "info", answers="action", topic="volume")
 TEST_RIVAL = CATALOGUE.kind("advise_testing_rival", "info", answers="action", topic="comparison")
 USE_AND_MONITOR = CATALOGUE.kind("advise_use_and_monitoring", "info", answers="action", topic="stability")
@@ -204,6 +205,8 @@ def _for_cautions(evaluation: Evaluation, ranked: list[Conclusion], has_action: 
         return DECIDE
     if any(conclusion.kind in (decisions.CUTOFF_AT_CHANCE.name, decisions.FEW_CAUGHT.name) for conclusion in ranked):
         return REVIEW_CUTOFF if evaluation.models[evaluation.reviewed].cutoff else MORE_DATA
+    if not topics & {"fairness", "data"} and any(value.is_matched_with_no_model(one) for one in ranked):
+        return WEIGH_NO_MODEL
     if any(conclusion.kind == comparison.TYPED_AHEAD.name for conclusion in ranked):
         topics.add("comparison")
     if any(conclusion.kind == value.VALUE_UNCLEAR.name for conclusion in ranked):

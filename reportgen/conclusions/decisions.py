@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.conclusions.counts import rounding_of
 from reportgen.conclusions.kinds import Catalogue
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.cutoffs import Choice
@@ -52,7 +53,7 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
     elif (caught := _cases_caught(result)) < FEWEST_CAUGHT:
         yield FEW_CAUGHT(model, caught=caught)
     else:
-        yield BEATS_RANDOM(model, **rates)
+        yield BEATS_RANDOM(model, extra_caught=_extra_caught(evaluation), **rates)
         if result.metrics["false_positive_rate"].above(MOST_NEGATIVES):
             yield FLAGS_MOST(model, false_positive_rate=result.metrics["false_positive_rate"])
 
@@ -63,6 +64,15 @@ def _why_nobody_is_flagged(model: str, choice: Choice | None, rows: int) -> Conc
     if choice and choice.rule == "impossible":
         return NO_CUTOFF_CHOSEN(model, choice.chosen_on)
     return NO_CUTOFF_FLAGS(model)
+
+
+def _extra_caught(evaluation: Evaluation) -> int | None:
+    """The catches at the volume beyond those of as many random picks. With values, the gain is told in money."""
+    projection = evaluation.result.volume
+    if not projection or projection.value or projection.tp.value is None or projection.positive_rate is None:
+        return None
+    at_random = (projection.flagged.value or 0) * projection.positive_rate
+    return rounding_of(evaluation).count(max(projection.tp.value - at_random, 0))
 
 
 def _cases_caught(result: Result) -> int:

@@ -22,6 +22,7 @@ NOT_SETTLED = _answer("merit_not_settled")
 NOT_THE_BEST = _answer("merit_outdone")
 TO_BE_REPLACED = _answer("merit_replaced")
 NOT_AT_THIS_CUTOFF = _answer("merit_needs_other_cutoff")
+NO_LEAD_OVER_NO_MODEL = _answer("merit_matched_with_no_model")
 PAYS_ITS_WAY = _answer("merit_pays")
 OF_USE = _answer("merit_useful")
 
@@ -76,6 +77,8 @@ def _by_results(evaluation: Evaluation, ranked: list[Conclusion], is_open: bool)
         return NOT_THE_BEST(model)
     if cutoff.WORSE_THAN_EVERYBODY.name in present:
         return NOT_AT_THIS_CUTOFF(model)
+    if any(value.is_matched_with_no_model(conclusion) for conclusion in ranked):
+        return NO_LEAD_OVER_NO_MODEL(model)
     if gain := present.get(classes.ABOVE_LARGEST_CLASS.name):
         is_useful = gain.figures["accuracy"] >= USEFUL_LIFT * gain.figures["largest"]
         return OF_USE(model, lift=None, misses_most=False) if is_useful else None
@@ -89,15 +92,18 @@ def _by_gain(evaluation: Evaluation, pays: bool) -> Conclusion | None:
     model, result = evaluation.reviewed, evaluation.result
     money = result.metrics.get("amount_caught")
     money = money if money and money.value is not None else None
+    precision = result.at_stated_rate("precision")
     misses: dict[str, Figure] = {
         "misses_most": result.metrics["recall"].below(0.5),
         "recall": result.metrics["recall"],
         "missed": result.metrics["recall"].map(lambda share: 1 - share),
+        "is_mostly_wrong": precision.below(0.5),
+        "wrong": precision.map(lambda share: 1 - share),
         "money_caught": money,
         "money_missed": money and money.map(lambda share: 1 - share),
     }
     if result.volume and result.volume.value:
         return PAYS_ITS_WAY(model, **misses) if pays else None
     by_chance = result.at_stated_rate("positive_rate").value or 0
-    lift = (result.at_stated_rate("precision").value or 0) / by_chance if by_chance else 0
+    lift = (precision.value or 0) / by_chance if by_chance else 0
     return OF_USE(model, lift=lift, **misses) if lift >= USEFUL_LIFT else None

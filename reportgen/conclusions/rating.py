@@ -65,7 +65,8 @@ def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
     digits = max(percent_digits(result.expected_rate or 0, observed.value or 0), 1)
     if at_volume := _at_volume(result, setup):
         rates: dict[str, Figure] = {"expected": result.expected_rate, "observed": observed, "digits": digits}
-        yield AT_VOLUME(model, **rates, counts=at_volume, is_assumed=bool(result.corrected))
+        rates |= {"is_assumed": bool(result.corrected), "is_within_chance": _is_within_chance(result)}
+        yield AT_VOLUME(model, **rates, counts=at_volume)
     elif result.expected_rate is None:
         yield RATE_UNPREDICTED(model, observed=observed)
     else:
@@ -73,7 +74,8 @@ def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
     lights = {name: grades.light(grade) for name, grade in result.grades.items()}
     red, amber = ([name for name in lights if lights[name] == colour] for colour in ("red", "amber"))
     if red or amber:
-        yield GRADES_FAIL(model, grade_column, red=red, amber=amber, total=len(lights))
+        red_share = sum(result.grades[name].cases for name in red) / result.rows
+        yield GRADES_FAIL(model, grade_column, red=red, amber=amber, total=len(lights), red_share=red_share)
     elif lights:
         yield GRADES_PASS(model, grade_column, total=len(lights))
 
@@ -89,6 +91,15 @@ def _on_rivals(evaluation: Evaluation) -> Iterator[Conclusion]:
         yield RIVAL_BETTER(model, best, ours=ours, theirs=theirs, also=also)
     for standing, names in by_standing.items():
         yield _FOR_STANDING[standing](model, names=names)
+
+
+def _is_within_chance(result: Result) -> bool:
+    """Whether the predicted rate is in the observed one's range, and the test of the probabilities agrees."""
+    observed, expected = result.metrics["positive_rate"], result.expected_rate
+    if result.corrected or expected is None or observed.low is None or observed.high is None:
+        return False
+    is_off = result.calibration is not None and result.calibration.verdict in ("too_low", "too_high")
+    return observed.low <= expected <= observed.high and not is_off
 
 
 def _counts(result: Result) -> dict[str, int] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.conclusions.counts import Rounding, gain_of, rounding_of
 from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.conclusions.volume import handling_cost
-from reportgen.core.estimate import Estimate
+from reportgen.core.estimate import Estimate, difference
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.result import Result
@@ -19,6 +19,9 @@ MOST_MONEY = CATALOGUE.threshold(
 )
 FRAGILE_VALUE = CATALOGUE.threshold(
     "fragile_value", 0.25, "Page one mentions it if halving the positive rate leaves less than this share of the value."
+)
+EARNED_WITH_NO_MODEL = CATALOGUE.threshold(
+    "earned_with_no_model", 0.05, "Page one says what random picks would earn, if that is this share of the gain."
 )
 
 LOSES_VALUE = CATALOGUE.kind("loses_value", "serious", answers="gain")
@@ -59,7 +62,8 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
         "cost_per_flag": assumptions.cost_per_flag,
         "looks_gross": values_look_gross(evaluation),
     }
-    yield kind(model, gain=shown, loss=shown.times(-1), nobody=nobody, **handling)
+    no_model = _with_no_model(evaluation, rounding)
+    yield kind(model, gain=shown, loss=shown.times(-1), nobody=nobody, no_model=no_model, **handling)
     if handling_exceeds_value(projection):
         cost = handling_cost(projection, assumptions)
         yield HANDLING_EXCEEDS_VALUE(model, cost=cost, cost_per_flag=assumptions.cost_per_flag, gain=shown.value)
@@ -68,6 +72,51 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
         yield VALUES_LOOK_GROSS(model, cost=cost, cost_per_flag=assumptions.cost_per_flag)
     if kind is ADDS_VALUE:
         yield from _on_scenarios(model, result, rounding)
+
+
+def is_matched_with_no_model(conclusion: Conclusion) -> bool:
+    """Whether this is a gain that random picks could match."""
+    no_model = conclusion.figures.get("no_model") if conclusion.kind == ADDS_VALUE.name else None
+    return no_model is not None and not no_model["added"]
+
+
+def _with_no_model(evaluation: Evaluation, rounding: Rounding) -> dict[str, Figure] | None:
+    """What random picks would gain over doing nothing, where the average case is worth acting on.
+
+    They fill the capacity and the budget, or match the model's workload if that is over them.
+    """
+    projection, assumptions = evaluation.result.volume, evaluation.setup.volume
+    assert projection and assumptions
+    gain, rate = gain_of(projection), projection.positive_rate
+    per_positive, per_negative = projection.gain_per_positive, projection.gain_per_negative
+    if not gain or not gain.value or rate is None or per_positive is None or per_negative is None:
+        return None
+    allowed = min(projection.cases, projection.capacity or projection.cases)
+    if assumptions.budget and assumptions.cost_per_flag:
+        allowed = min(allowed, int(assumptions.budget / assumptions.cost_per_flag))
+    picks = max(allowed, rounding.at_volume(projection)["flagged"])
+    earned = picks * (rate * per_positive + (1 - rate) * per_negative)
+    if earned < EARNED_WITH_NO_MODEL * abs(gain.value):
+        return None
+    is_everybody = picks == projection.cases
+    extra = _gain_from_flagging_the_rest(evaluation) if is_everybody else None
+    is_clearly_ahead = extra.below(0) if extra else gain.above(earned)
+    shown = rounding.money(earned)
+    added = round(rounding.money(gain.value) - shown, 2) if is_clearly_ahead else None
+    return {"cases": picks, "is_everybody": is_everybody, "earned": shown, "added": added}
+
+
+def _gain_from_flagging_the_rest(evaluation: Evaluation) -> Estimate | None:
+    """Its range is narrower than that of the whole gain, since only the cases left unflagged add to it."""
+    advice, projection = evaluation.judged.advice, evaluation.result.volume
+    if advice and advice.everybody_gain:
+        return advice.everybody_gain
+    if not projection or evaluation.setup.columns.get("amount"):
+        return None
+    won = projection.fn.times(projection.gain_per_positive or 0)
+    lost = projection.tn.times(-(projection.gain_per_negative or 0))
+    # The two counts err in opposite directions. This correlation gives the widest range.
+    return difference(won, lost, correlation=-1)
 
 
 def _shown_gain(projection: Projection, rounding: Rounding) -> float:

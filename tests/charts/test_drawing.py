@@ -80,3 +80,16 @@ def test_the_capacity_line_crosses_no_label_of_the_workload(capacity):
     assert "wrongly flagged" in drawing.text
     for mark in in_flagged_bar:
         assert abs(mark.x - capacity) > width_of(mark.style["text"], mark.style["size"]) / 2 * cases_per_point
+
+
+@pytest.mark.parametrize("size", ["half", "wide"])
+@pytest.mark.parametrize("action", ["flag", "review", "cross-examine"])
+def test_the_headings_of_the_workload_stay_inside_the_chart(action, size):
+    words = {"case": "payment", "positive": "fraudulent card payment", "action": action}
+    volume = {"cases": 200_000_000, "positive_rate": 0.002}
+    gallery = Pages(evaluate(scored(), words=words, volume=volume).evaluation).gallery
+    drawing = gallery.drawing(f"workload:{size}")
+    headings = [mark.style for mark in drawing.marks if mark.style.get("weight") == 600]
+    assert len(headings) == 2
+    for heading in headings:
+        assert width_of(heading["text"], heading["size"], bold=True) <= drawing.size[0] * (1 - drawing.frame[0])

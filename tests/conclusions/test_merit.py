@@ -28,7 +28,7 @@ def merit(report):
         ((150, 100, 50, 700), {"volume": VOLUME}, "merit_pays", "Yes, it pays its way on our assumed gains and costs."),
         (
             (60, 40, 140, 760),
-            {"volume": VOLUME},
+            {"volume": VOLUME | {"value": {"true_positive": 100, "false_positive": -30}}},
             "merit_pays",
             "Yes, it pays its way on our assumed gains and costs, although it catches only 30% of positive cases.",
         ),
@@ -38,6 +38,13 @@ def test_a_sound_model_is_said_to_be_of_use(counts, settings, kind, sentence):
     report = typed_counts(*counts, **settings)
     assert merit(report) == [kind] and said(report, kind) == sentence
     assert f"Is it good enough? {sentence} No pass mark was set." in page_one(report)
+
+
+def test_fixed_decisions_that_earn_less_than_flagging_everybody_are_not_said_to_pay():
+    # They earn 6,000 - 400, and flagging everybody 20,000 - 8,000.
+    report = typed_counts(60, 40, 140, 760, volume=VOLUME)
+    assert merit(report) == ["merit_matched_with_no_model"]
+    assert "Consider doing without the model" in page_one(report)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +84,13 @@ def test_page_one_names_what_the_tests_did_not_cover():
         "The tests found no problem. "
         "They did not check whether the model is fair to all groups, works for every kind of case or holds up on other"
     ) in page_one(typed_counts(150, 100, 50, 700))
+
+
+def test_a_faultless_model_whose_picks_are_mostly_wrong_says_so():
+    assert (
+        "Bear in mind that 80% of the cases the model picks are not positive cases, and that it misses 25% of"
+    ) in page_one(typed_counts(150, 600, 50, 9200))
+    assert "Bear in mind" not in page_one(typed_counts(150, 100, 50, 700))
 
 
 def test_a_cutoff_that_flagging_everybody_beats_is_not_called_good_enough():

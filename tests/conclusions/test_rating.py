@@ -120,7 +120,8 @@ def test_the_rate_and_the_failing_grades_are_named():
         "Among these 3,000 loans, that is 90 predicted and 150 seen."
     )
     assert said(report, "rating_grades_fail") == (
-        "Of the 3 grades, C is red, with more defaults than predicted. Grade B is amber."
+        "Of the 3 grades, C is red, with more defaults than predicted. "
+        "That grade holds 33% of the loans tested. Grade B is amber."
     )
 
 
@@ -229,16 +230,30 @@ def test_a_corrected_or_weighted_rate_is_not_given_as_counts():
 
 
 @pytest.mark.parametrize(
-    ("volume", "ending"),
+    ("volume", "phrase"),
     [
-        ({"cases": 5000, "positive_rate": 0.02}, "against 100 at the assumed rate (2.0%)."),
-        ({"cases": 5000}, "against 800 at the rate seen (16.0%)."),
+        ({"cases": 5000, "positive_rate": 0.02}, "against 100 at the assumed rate (2.0%):"),
+        ({"cases": 5000}, "against 800 at the rate seen (16.0%):"),
     ],
 )
-def test_a_stated_rate_is_not_said_to_have_been_seen(volume, ending):
+def test_a_stated_rate_is_not_said_to_have_been_seen(volume, phrase):
     report = evaluate(banded(), "none", volume=volume)
-    assert said(report, "rating_at_volume").endswith(ending)
+    assert phrase in said(report, "rating_at_volume")
     assert ("Predicted Assumed" if "positive_rate" in volume else "Predicted Observed") in page_one(report)
+
+
+@pytest.mark.parametrize(
+    ("defaults", "ending"),
+    [
+        (56, "(5.6%): 60 too few, which chance could explain."),
+        (80, "(8.0%): 300 too few."),
+        (30, "(3.0%): 200 too many."),
+        (50, "(5.0%)."),
+    ],
+)
+def test_the_gap_in_a_ratings_count_is_told_from_chance(defaults, ending):
+    loans = graded(("A", 0.02, 500, 10), ("B", 0.08, 500, defaults - 10))
+    assert said(evaluate(loans, "none", volume={"cases": 10_000}), "rating_at_volume").endswith(ending)
 
 
 def test_one_positive_case_at_the_volume_is_singular():

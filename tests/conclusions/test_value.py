@@ -1,17 +1,76 @@
 import pytest
 
 from tests.conclusions.counted import VALUE, at, banded, monthly_volume
-from tests.support import counted, evaluate, headed, kinds, prose, said
+from tests.support import counted, evaluate, headed, kinds, page_one, prose, said
 
 
 def test_the_gain_is_over_doing_nothing():
     # 270 * 100 - 220 * 20 - 50 * 20 = 21,600, against -6,400 for doing nothing.
     report = at(0.5, value=VALUE | {"false_negative": -20})
     assert kinds(report, topic="value", level="good") == ["adds_value"]
-    assert said(report, "adds_value") == "Acting on the model is worth about €28,000 a month more than doing nothing."
-    assert headed(report, "adds_value") == "The model is worth about €28,000 a month"
+    # Flagging every case gains 320 * 120 - 1,680 * 20 = 4,800.
+    assert said(report, "adds_value") == (
+        "Acting on the model is worth about €28,000 a month more than doing nothing. "
+        "With no model, flagging every case would earn €4,800, so the model itself adds €23,200."
+    )
+    assert headed(at(0.5, value=VALUE), "adds_value") == "The model is worth about €23,000 a month"  # 27,000 - 4,400
     assert "gain of €100 for each case rightly flagged, a cost of €20 for each case wrongly" in prose(report, "volume")
     assert "Doing nothing comes to −\u2060€6,000 a month" in prose(report, "volume")
+
+
+@pytest.mark.parametrize(
+    ("limits", "ending"),
+    [
+        ({}, "flagging every case would earn €15,000, so the model itself adds €10,000."),
+        ({"capacity": 1000}, "flagging 1,000 cases at random would earn €7,600, so the model itself adds €17,400."),
+        ({"budget": 3000, "cost_per_flag": 5}, "flagging 600 cases at random would earn €4,600,"),
+        ({"capacity": 300}, "flagging 490 cases at random would earn €3,700,"),
+    ],
+)
+def test_what_random_picks_would_earn_is_not_credited_to_the_model(limits, ending):
+    # The model earns 270 * 100 - 220 * 10 = 24,800. A random pick earns 0.16 * 100 - 0.84 * 10 = 7.60.
+    report = at(0.5, value={"true_positive": 100, "false_positive": -10}, **limits)
+    assert f"more than doing nothing. With no model, {ending}" in said(report, "adds_value")
+
+
+def test_the_headline_gives_what_no_model_would_earn():
+    report = at(0.5, value={"true_positive": 100, "false_positive": -10})
+    assert headed(report, "adds_value") == "The model earns about €25,000 a month, against €15,000 with no model"
+
+
+def test_a_lead_over_no_model_that_chance_could_explain_is_not_stated():
+    # 270 * 100 - 220 * 4 = 26,120, against 320 * 100 - 1,680 * 4 = 25,280.
+    report = at(0.5, value={"true_positive": 100, "false_positive": -4})
+    assert said(report, "adds_value").endswith("With no model, flagging every case would earn €25,000.")
+
+
+def test_a_model_that_random_picks_could_match_is_not_called_good_enough():
+    # 120 * 100 - 20 * 2 = 11,960, against 900 * (16 - 0.84 * 2) = 12,888 from filling the capacity at random.
+    behind = at(0.9, value={"true_positive": 100, "false_positive": -2}, capacity=900)
+    assert "it does not clearly earn more than we could with no model." in page_one(behind)
+    assert kinds(behind, answers="action") == ["move_cutoff_for_value"]
+    # At its best cutoff: 300 * 100 - 690 * 2.2 = 28,482, against 28,304 from flagging every case.
+    level = at(0.3, banded(), value={"true_positive": 100, "false_positive": -2.2})
+    assert "merit_matched_with_no_model" in kinds(level)
+    assert kinds(level, answers="action") == ["advise_weighing_no_model"]
+
+
+def test_a_small_lead_over_flagging_everybody_is_tested_on_the_same_cases():
+    # 300 * 100 - 690 * 4 = 27,240, against 25,280. The two differ only by the 1,010 cases with the lowest score.
+    report = at(0.3, value={"true_positive": 100, "false_positive": -4})
+    assert "so the model itself adds €2,000." in said(report, "adds_value")
+    assert "merit_pays" in kinds(report)
+
+
+def test_random_picks_that_earn_next_to_nothing_are_not_mentioned():
+    # 320 * 100 - 1,680 * 18.5 = 920, beside the model's 22,930.
+    assert "no model" not in said(at(0.5, value={"true_positive": 100, "false_positive": -18.5}), "adds_value")
+
+
+def test_without_values_the_gain_over_random_picks_is_counted():
+    # Of 490 random picks, 78 would be positive. The model's hold 270.
+    assert said(at(0.5), "beats_random").endswith("So it finds about 192 more positive cases a month.")
+    assert said(at(0.5, value=VALUE), "beats_random").endswith("picked at random.")
 
 
 def test_losing_money_is_serious():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reportgen.core.estimate import Estimate
 from reportgen.results.bands import Spread
 from reportgen.results.checks import Acceptance, Check
-from tests.document.sample_figures import Samples, both, either, share
+from tests.document.sample_figures import RANDOM_PICKS, Samples, both, either, share
 
 
 def moved(metric, now, baseline, **place):
@@ -54,7 +54,7 @@ FIGURES = ["auc", "recall", "precision"]
 MONITORING = Samples(
     {"period": "2025-03", "judged": "2025-02", "compared_with": None, "check": AUC, "others": [], "rose": True}
     | {"named": [], "mix": None, "where": None, "move": None, "flag_rate": None, "unbroken": True}
-    | {"forecast": 0.21, "largest_error": 0.034, "margin": 0.034}
+    | {"forecast": 0.21, "largest_error": 0.034, "margin": 0.034, "no_model": None}
     | {"ended": None, "went_on": None, "last_day": "2025-03-12", "rows": 2500, "positives": 480, "caught": 310}
     | {
         "flagged": Estimate(1040, 990, 1090),
@@ -158,7 +158,10 @@ MONITORING = Samples(
         "period_lift": [{"precision": share(0.6), "positive_rate": share(0.2)}],
         "period_gain_over_largest_class": [{"accuracy": 0.88, "largest": 0.5}],
         "period_pairs_in_order": [{"auc": share(0.75)}],
-        "period_worth": either(baseline_gain=56_300),
+        "period_worth": [
+            *either(baseline_gain=56_300),
+            *both({"no_model": RANDOM_PICKS}, {"no_model": RANDOM_PICKS | {"is_everybody": True}}),
+        ],
         "period_worth_unclear": either(baseline_gain=56_300, compared_with="2024-03"),
         "period_shares": [{"flag_rate": share(0.11), "recall": share(0.6)}],
         "period_accuracy": [{"accuracy": share(0.88)}],

@@ -41,6 +41,7 @@ OF_NEGATIVES = {"of": "negatives"}
 ALSO = {"also": ["north", "south", "coast", "hills"]}
 AUC = {"metric": "auc", "value": share(0.43)}
 FALSE_FLAGS = {"metric": "false_positive_rate", "others": 0.1, "limit": 0.12}
+RANDOM_PICKS = {"cases": 80, "is_everybody": False, "earned": 250, "added": 350}
 RISE = {"before": share(0.2), "after": share(0.32)}
 
 ADVICE = Samples(
@@ -175,8 +176,10 @@ DATA = Samples(
 )
 DECISIONS = Samples(
     {"subject": "train", "cutoff": 0.3, "rows": 500, "caught": 4, "accuracy": 0.87, "one_answer": 0.9, "answer": "no"}
-    | RATES,
+    | RATES
+    | {"extra_caught": None},
     {
+        "beats_random": [*either(extra_caught=260), {"extra_caught": 1}],
         "flags_everybody": both({"flag_rate": share(0.96)}, {"cutoff": None}),
         "flags_most_negatives": [{"false_positive_rate": share(0.85)}],
         "adds_nothing": [{"precision": share(0.13)}],
@@ -288,8 +291,13 @@ LATER = Samples(
 )
 VALUE = Samples(
     {"subject": "Calm", "gain": Estimate(600, -900, 2100), "loss": Estimate(1600, 400, 2900), "cost": 2500}
-    | {"cost_per_flag": 50, "looks_gross": False, "caught": share(0.1), "missed": share(0.9), "recall": share(0.84)},
+    | {"cost_per_flag": 50, "looks_gross": False, "caught": share(0.1), "missed": share(0.9), "recall": share(0.84)}
+    | {"no_model": None},
     {
+        "adds_value": [
+            *either(no_model=RANDOM_PICKS),
+            {"no_model": RANDOM_PICKS | {"is_everybody": True, "added": None}},
+        ],
         "value_unclear": either(cost_per_flag=None, gain=Estimate(600)),
         "handling_exceeds_value": [{"gain": 1400}],
         "scenario_loses_value": [{"loss": 9500}],

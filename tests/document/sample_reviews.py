@@ -207,7 +207,7 @@ PREVIOUS = Samples(
 GINIS = [{"name": name, "gini": share(gini)} for name, gini in (("older", 0.7), ("recent", 0.6), ("latest", 0.5))]
 RATING = Samples(
     {"subject": "new", "rows": 900, "expected": 0.03, "observed": share(0.052), "digits": 1, "total": 12}
-    | {"counts": None, "is_assumed": False}
+    | {"counts": None, "is_assumed": False, "is_within_chance": False, "red_share": 0.24}
     | {"gini": share(0.61), "ours": share(0.5), "theirs": share(0.69), "also": [], "names": ["new", "bureau"]},
     {
         "rating_rate": [
@@ -220,6 +220,8 @@ RATING = Samples(
             {"counts": {"cases": 9000, "predicted": 270, "positives": 470}},
             {"counts": {"cases": 9000, "predicted": None, "positives": 470}, "expected": None},
             {"counts": {"cases": 9000, "predicted": 270, "positives": 470}, "is_assumed": True},
+            {"counts": {"cases": 9000, "predicted": 490, "positives": 470}, "is_within_chance": True}
+            | {"expected": 0.054},
         ],
         "rating_grades_fail": [
             {"red": ["C"], "amber": []},

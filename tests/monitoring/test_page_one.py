@@ -155,7 +155,8 @@ def test_a_shift_that_seems_over_leads_with_its_effect_on_the_value():
         "With many defaults in March 2025, the model added €140,000 a month, not its usual €56,000"
     )
     assert report.said("period_worth") == (
-        "In March 2025 it was worth about €140,000 a month more than doing nothing, against €56,000 in the baseline."
+        "In March 2025 it was worth about €140,000 a month more than doing nothing, against €56,000 in the baseline. "
+        "Flagging all would earn €143,000."  # 1,750 * 100 - 3,250 * 10
     )
 
 
