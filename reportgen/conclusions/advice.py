@@ -48,6 +48,7 @@ TEST_RIVAL = CATALOGUE.kind("advise_testing_rival", "info", answers="action", to
 USE_AND_MONITOR = CATALOGUE.kind("advise_use_and_monitoring", "info", answers="action", topic="stability")
 USE_AS_RANKING = CATALOGUE.kind("advise_use_as_ranking", "info", answers="action", topic="calibration")
 USE_AND_IMPROVE = CATALOGUE.kind("advise_use_and_improving", "info", answers="action", topic="segments")
+ALSO_IMPROVE = CATALOGUE.kind("advise_also_improving", "info", answers="action", topic="segments")
 USE_WITH_CARE = CATALOGUE.kind("advise_use_with_care", "info", answers="action")
 USE = CATALOGUE.kind("advise_use", "info", answers="action")
 STILL_LOSES = CATALOGUE.kind("proposal_still_loses", "caution", topic="value", section="volume")
@@ -96,6 +97,7 @@ _FOR_DOUBT = {
 }
 _FOR_LACK_OF_EVIDENCE = (MORE_DATA, TEST_RANKING_ELSEWHERE, CHECK_FIRST)
 _FOR_OPEN_QUESTIONS = (MORE_DATA, REVIEW_CUTOFF, REVIEW_FAIRNESS, PROVISIONAL, CONFIRM_VALUES, decline.TEST_LATEST)
+_CUTOFF_CHANGES = (cutoff.MOVE_FOR_LIMITS.name, cutoff.MOVE_FOR_VALUE.name, cutoff.TAKE_THE_TOP.name)
 # A better cutoff or model is itself the answer to a serious conclusion on one of these.
 _MENDED_BY_AN_ACTION = ("value", "cutoff", "decisions")
 
@@ -116,6 +118,10 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
     if actions and (loss := _loss_after(evaluation, actions[0])):
         ranked.append(STILL_LOSES(evaluation.reviewed, loss=loss))
     if advice is None:
+        follow_up = _follow_up(ranked)
+        keeps_the_model = all(action.kind in _CUTOFF_CHANGES for action in actions)
+        if keeps_the_model and follow_up.levels:
+            ranked.append(ALSO_IMPROVE(evaluation.reviewed, column=follow_up.column, levels=follow_up.levels))
         return ranked
     choice = evaluation.models[evaluation.reviewed].cutoff
     figures: dict[str, Figure] = {

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from reportgen.conclusions.advice import ALSO_IMPROVE
 from reportgen.conclusions.criteria import CRITERION_RED
 from reportgen.conclusions.findings import OPINION
 from reportgen.conclusions.kinds import WORRYING, Question
@@ -61,6 +62,7 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     # The overall result on the criteria comes first, and the model's own gain before that of a rival.
     good_enough = sorted(answering("good_enough"), key=lambda conclusion: conclusion.topic != "criteria")
     gains = sorted(answering("gain"), key=lambda conclusion: conclusion.topic == "comparison")
+    actions = sorted(answering("action"), key=lambda conclusion: conclusion.kind == ALSO_IMPROVE.name)
     effects = answering("effect")
     is_serious = bool(leading) and leading[0].level == "serious"
     if evaluation.monitoring:
@@ -77,7 +79,7 @@ def front_page(evaluation: Evaluation) -> FrontPage:
         good_enough=answering("verdict") + good_enough,
         exceptions=exceptions[:MOST_EXCEPTIONS],
         more_exceptions=len(exceptions[MOST_EXCEPTIONS:]),
-        actions=[] if opinion and not evaluation.monitoring else answering("use") + answering("action")[:MOST_ANSWERS],
+        actions=[] if opinion and not evaluation.monitoring else answering("use") + actions[:MOST_ANSWERS],
         effects=effects,
         gains=gains[: MOST_ANSWERS + 1],
         has_key_figures=all(conclusion.kind not in _ONE_SIDED for conclusion in conclusions),

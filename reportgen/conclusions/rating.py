@@ -24,6 +24,7 @@ GRADES_PASS = CATALOGUE.kind("rating_grades_pass", "info", answers="effect")
 GINI = CATALOGUE.kind("rating_gini", "good", leads=True, topic="ranking", section="ranking")
 BY_SAMPLE = CATALOGUE.kind("rating_by_sample", "info", topic="ranking", section="datasets")
 
+NO_RIVAL = CATALOGUE.kind("rating_no_rival", "info", answers="gain", topic="ranking", section="ranking")
 RIVAL_BETTER = CATALOGUE.kind(
     "rating_rival_better", "caution", answers="gain", topic="comparison", section="comparison"
 )
@@ -82,6 +83,8 @@ def of_result(result: Result, model: str, setup: Setup) -> Iterator[Conclusion]:
 
 def _on_rivals(evaluation: Evaluation) -> Iterator[Conclusion]:
     model, results = evaluation.reviewed, evaluation.judged.models
+    if len(results) == 1:
+        yield NO_RIVAL(model)
     by_standing: dict[Standing, list[str]] = {}
     for name, standing in standings(evaluation).items():
         by_standing.setdefault("alike" if standing == "identical" else standing, []).append(name)
@@ -94,12 +97,13 @@ def _on_rivals(evaluation: Evaluation) -> Iterator[Conclusion]:
 
 
 def _is_within_chance(result: Result) -> bool:
-    """Whether the predicted rate is in the observed one's range, and the test of the probabilities agrees."""
+    """Whether the predicted rate is in the observed one's range, and no other test finds the probabilities off."""
     observed, expected = result.metrics["positive_rate"], result.expected_rate
     if result.corrected or expected is None or observed.low is None or observed.high is None:
         return False
     is_off = result.calibration is not None and result.calibration.verdict in ("too_low", "too_high")
-    return observed.low <= expected <= observed.high and not is_off
+    has_red_grade = any(grades.light(grade) == "red" for grade in result.grades.values())
+    return observed.low <= expected <= observed.high and not is_off and not has_red_grade
 
 
 def _counts(result: Result) -> dict[str, int] | None:

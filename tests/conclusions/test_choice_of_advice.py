@@ -237,3 +237,11 @@ def test_the_levels_to_improve_are_named_if_they_are_the_only_worry(other, advic
 def test_idle_capacity_is_explained_only_if_other_cutoffs_were_tried(searched, fit, is_idle):
     advice = advised(searched, evaluation=with_result(valued(), volume={"fit": fit}))[-1]
     assert advice.figures["has_idle_capacity"] == is_idle
+
+
+@pytest.mark.parametrize(("action", "is_asked"), [(MOVE, True), ("switch_classifier", False)])
+def test_a_weak_level_is_followed_up_beside_a_new_cutoff_but_not_beside_a_new_model(action, is_asked):
+    weak = KINDS["weak_levels"]("m", "region", worst="north")
+    ranked = with_advice(plain(), [weak, KINDS[action]("m")], KINDS)
+    levels = [conclusion.figures["levels"] for conclusion in ranked if conclusion.kind == "advise_also_improving"]
+    assert levels == ([["north"]] if is_asked else [])

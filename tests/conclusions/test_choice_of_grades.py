@@ -134,9 +134,9 @@ def rated(verdict="useful", gini=UNKNOWN, **fields):
 @pytest.mark.parametrize(
     ("result", "kinds"),
     [
-        (rated(gini=near(0.6)), ["rating_gini", "rating_by_sample", "rating_rate_unpredicted"]),
-        (rated("perfect", near(1)), ["rating_gini", "rating_by_sample", "rating_rate_unpredicted"]),
-        (rated("chance", near(0)), ["rating_by_sample", "rating_rate_unpredicted"]),
+        (rated(gini=near(0.6)), ["rating_gini", "rating_by_sample", "rating_rate_unpredicted", "rating_no_rival"]),
+        (rated("perfect", near(1)), ["rating_gini", "rating_by_sample", "rating_rate_unpredicted", "rating_no_rival"]),
+        (rated("chance", near(0)), ["rating_by_sample", "rating_rate_unpredicted", "rating_no_rival"]),
         (rated("not_assessable", positives=0, expected_rate=0.1), ["rating_no_positives", "rating_rate"]),
         (rated("not_assessable", rows=0, positives=0), []),
     ],

@@ -256,6 +256,16 @@ def test_the_gap_in_a_ratings_count_is_told_from_chance(defaults, ending):
     assert said(evaluate(loans, "none", volume={"cases": 10_000}), "rating_at_volume").endswith(ending)
 
 
+def test_a_small_gap_is_not_put_down_to_chance_beside_a_red_grade():
+    loans = graded(("A", 0.01, 1000, 25), ("B", 0.2, 1000, 195))
+    report = evaluate(loans, "none", volume={"cases": 2000}, **GRADED)
+    assert said(report, "rating_at_volume").endswith("(11.0%): 10 too few.")
+
+
+def test_a_rating_with_no_rival_says_so():
+    assert "This report compares no other model." in page_one(evaluate(banded(), "none"))
+
+
 def test_one_positive_case_at_the_volume_is_singular():
     report = evaluate(banded(), "none", model={"scale": "score"}, volume={"cases": 7})
     assert "gives about 1 positive case." in said(report, "rating_at_volume")

@@ -61,6 +61,7 @@ ADVICE = Samples(
             {"corrects_claim": True, "levels": ["north"], "has_other_cautions": True},
         ],
         "advise_use": either(cutoff=None, misses_most=True, has_idle_capacity=True),
+        "advise_also_improving": [{"levels": ["north", "south"]}],
         "advise_use_and_improving": [{"levels": ["north", "south"]}, {"corrects_claim": True}],
     },
 )
