@@ -47,7 +47,9 @@ def test_a_failed_criterion_gets_the_cutoff_that_meets_it_even_without_a_volume(
 
 def test_a_clearly_wrong_cutoff_is_moved_and_the_best_one_is_kept():
     report = at(0.9, value=VALUE)
-    assert said(report, "move_cutoff_for_value") == "Lower the cutoff from 0.9 to 0.5. That adds about €11,000 a month."
+    assert said(report, "move_cutoff_for_value") == (
+        "Lower the cutoff from 0.9 to 0.5, to flag about 350 more cases. That adds about €11,000 a month."  # 490 - 140
+    )
     assert headed(report, "move_cutoff_for_value") == "A cutoff of 0.5 would add about €11,000 a month"
     best = at(0.5, value=VALUE)
     assert actions(best) == []

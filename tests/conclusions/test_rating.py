@@ -263,7 +263,7 @@ def test_a_small_gap_is_not_put_down_to_chance_beside_a_red_grade():
 
 
 def test_a_rating_with_no_rival_says_so():
-    assert "This report compares no other model." in page_one(evaluate(banded(), "none"))
+    assert "This report compares no other model and gives no value in money." in page_one(evaluate(banded(), "none"))
 
 
 def test_one_positive_case_at_the_volume_is_singular():

@@ -146,7 +146,11 @@ CUTOFF = Samples(
         "better_to_flag_nobody": either(instead_of="new", is_limited=True),
         "better_to_flag_everybody": either(instead_of="new"),
         "move_cutoff_for_limits": [{"change": {"value": -2500}}, {"change": {"value": 0}, "instead_of": "new"}],
-        "move_cutoff_for_value": [{}, {"now": {"cutoff": 0.9}, "instead_of": "new"}, {"now": {"cutoff": None}}],
+        "move_cutoff_for_value": [
+            {"change": {"flagged": -200, "value": 2500}},
+            {"change": {"flagged": 0, "value": 2500}, "now": {"cutoff": 0.9}, "instead_of": "new"},
+            {"change": {"flagged": 200, "value": 2500}, "now": {"cutoff": None}},
+        ],
         "take_the_top": either(estimate=Estimate(270)),
         "rival_cutoff_could_move": [{}, {"limits": []}, {"proposed": {"cutoff": None}}],
         "spare_room": [{"now": {"cutoff": 0.9}, "change": {"tp": 90, "fp": 60}}],
