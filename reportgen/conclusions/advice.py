@@ -118,7 +118,7 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
     if actions and (loss := _loss_after(evaluation, actions[0])):
         ranked.append(STILL_LOSES(evaluation.reviewed, loss=loss))
     if advice is None:
-        follow_up = _follow_up(ranked)
+        follow_up = _follow_up(evaluation, ranked)
         keeps_the_model = all(action.kind in _CUTOFF_CHANGES for action in actions)
         if keeps_the_model and follow_up.levels:
             ranked.append(ALSO_IMPROVE(evaluation.reviewed, column=follow_up.column, levels=follow_up.levels))
@@ -130,7 +130,7 @@ def with_advice(evaluation: Evaluation, ranked: list[Conclusion], kinds: Mapping
         "has_idle_capacity": _has_idle_capacity(evaluation, ranked),
     }
     if advice in (DECIDE, USE_AND_IMPROVE):
-        figures |= vars(_follow_up(ranked))
+        figures |= vars(_follow_up(evaluation, ranked))
     return [*ranked, advice(evaluation.reviewed, **figures)]
 
 
@@ -145,12 +145,16 @@ class FollowUp:
     has_other_cautions: bool
 
 
-def _follow_up(ranked: list[Conclusion]) -> FollowUp:
+def _follow_up(evaluation: Evaluation, ranked: list[Conclusion]) -> FollowUp:
     cautions = [conclusion for conclusion in ranked if conclusion.level == "caution"]
     on_levels = [caution for caution in cautions if caution.topic == "segments" and "worst" in caution.figures]
     column = on_levels[0].subject if on_levels else None
     on_levels = [caution for caution in on_levels if caution.subject == column]
-    named = (level for one in on_levels for level in (one.figures["worst"], *one.figures.get("also", ())))
+    named = [level for one in on_levels for level in (one.figures["worst"], *one.figures.get("also", ()))]
+    every_level = set(evaluation.result.segments.get(column or "", ()))
+    if every_level and every_level <= set(named):
+        # A list of every level would not say where to start.
+        named = named[:1]
     on_claims = [caution for caution in cautions if caution.kind == criteria.NOT_REPRODUCED.name]
     return FollowUp(column, list(dict.fromkeys(named)), bool(on_claims), len(cautions) > len(on_levels + on_claims))
 
@@ -218,5 +222,5 @@ def _for_cautions(evaluation: Evaluation, ranked: list[Conclusion], has_action: 
     if any(conclusion.kind == value.VALUE_UNCLEAR.name for conclusion in ranked):
         topics.add("value")
     by_topic = (advice for topic, advice in _FOR_CAUTION_TOPIC.items() if topic in topics)
-    with_cautions = USE_WITH_CARE if _follow_up(ranked).has_other_cautions else USE_AND_IMPROVE
+    with_cautions = USE_WITH_CARE if _follow_up(evaluation, ranked).has_other_cautions else USE_AND_IMPROVE
     return next(by_topic, with_cautions if cautions else USE)

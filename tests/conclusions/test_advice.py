@@ -1,5 +1,6 @@
 """The recommendation follows the worst conclusion, and page one never drops that conclusion."""
 
+import pandas as pd
 import pytest
 
 from reportgen.conclusions.front_page import front_page
@@ -165,3 +166,12 @@ def test_the_advice_fits_the_worst_conclusion(advice):
     report = make()
     assert kinds(report, answers="action") == [advice]
     assert said(report, advice).startswith(opening)
+
+
+def test_the_follow_up_does_not_name_every_level():
+    # The south has most of the misses, and the north most of the false flags.
+    north = counted((1, 1, 450), (0, 1, 600), (1, 0, 50), (0, 0, 1400)).assign(region="north")
+    south = counted((1, 1, 200), (0, 1, 100), (1, 0, 300), (0, 0, 1900)).assign(region="south")
+    report = evaluate(pd.concat([north, south]), models={"m": {"prediction": "p"}}, segments=["region"])
+    assert {"levels_missed", "levels_wrongly_flagged"} <= set(kinds(report))
+    assert said(report, "advise_use_and_improving").endswith("Ask its developer to improve it for south.")
