@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.conclusions.advice import ALSO_IMPROVE
 from reportgen.conclusions.criteria import CRITERION_RED
+from reportgen.conclusions.decisions import BEATS_RANDOM
 from reportgen.conclusions.findings import OPINION
 from reportgen.conclusions.kinds import WORRYING, Question
 from reportgen.conclusions.merit import NOT_THE_BEST, TO_BE_REPLACED
@@ -13,7 +14,7 @@ from reportgen.conclusions.monitoring_kinds import NO_CLEAR_CHANGE, RATE_EXPLAIN
 from reportgen.conclusions.monitoring_use import is_reason_to_stop
 from reportgen.conclusions.ranked import KINDS
 from reportgen.conclusions.segments import WEAK
-from reportgen.conclusions.value import VALUE_UNCLEAR
+from reportgen.conclusions.value import ADDS_VALUE, VALUE_UNCLEAR
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 
@@ -62,6 +63,9 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     # The overall result on the criteria comes first, and the model's own gain before that of a rival.
     good_enough = sorted(answering("good_enough"), key=lambda conclusion: conclusion.topic != "criteria")
     gains = sorted(answering("gain"), key=lambda conclusion: conclusion.topic == "comparison")
+    if any(gain.kind == ADDS_VALUE.name and gain.figures.get("no_model") for gain in gains):
+        # The comparison with random picks has been made in money.
+        gains = [gain for gain in gains if gain.kind != BEATS_RANDOM.name]
     actions = sorted(answering("action"), key=lambda conclusion: conclusion.kind == ALSO_IMPROVE.name)
     effects = answering("effect")
     is_serious = bool(leading) and leading[0].level == "serious"

@@ -10,6 +10,7 @@ from reportgen.analysis.segments import Contrast, cases_behind, contrasts
 from reportgen.conclusions.comparison import recommended_switch
 from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.core.estimate import Z, difference
+from reportgen.core.rounding import rounded, two_figures
 from reportgen.results.checks import Check
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
@@ -102,7 +103,21 @@ class _Column:
         return dict(sorted(clear, key=lambda item: -abs(item[1].gap) * item[1].size))
 
     def rates(self, kind: Kind, metric: str, levels: dict[str, Contrast]) -> Conclusion:
-        return self.conclusion(kind, metric, list(levels), others=next(iter(levels.values())).others)
+        worst, contrast = next(iter(levels.items()))
+        extra = self._extra_mistakes(metric, worst, contrast.gap) if len(levels) == 1 else None
+        return self.conclusion(kind, metric, list(levels), others=contrast.others, extra_mistakes=extra)
+
+    def _extra_mistakes(self, metric: str, name: str, gap: float) -> int | None:
+        """The misses or false flags at the volume that the level would not have at the other levels' rate."""
+        projection, level, whole = self.whole.volume, self.levels[name].confusion, self.whole.confusion
+        if not projection or projection.positive_rate is None or not level or not whole:
+            return None
+        if metric == "recall":
+            share_of_cases = projection.positive_rate * (level.tp + level.fn) / (whole.tp + whole.fn)
+        else:
+            share_of_cases = (1 - projection.positive_rate) * (level.fp + level.tn) / (whole.fp + whole.tn)
+        extra = projection.cases * share_of_cases * abs(gap)
+        return int(rounded(extra, two_figures(extra)))
 
 
 def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:

@@ -290,3 +290,16 @@ def test_a_recommended_switch_names_the_level_that_it_would_set_back():
     assert "rival_weaker_in_level" not in kinds(evaluate(rows, models=models, segments=["site"]))
     report = evaluate(rows.assign(q=rows.q.mask(rows.site == "north", 0.2)), models=models, segments=["site"])
     assert_worded(report, "rival_weaker_in_level", "info", "north: the AUC of b there is 0.50, against 0.7")
+
+
+@pytest.mark.parametrize(
+    ("assumptions", "misses", "false_flags"), [({}, "500", "1,000"), ({"positive_rate": 0.04}, "100", "1,200")]
+)
+def test_a_gap_between_levels_is_counted_at_the_volume(assumptions, misses, false_flags):
+    # Each region has half of each outcome. The gaps are 50 points of recall and 25 of the false-positive rate.
+    north = counted((1, 1, 450), (0, 1, 600), (1, 0, 50), (0, 0, 1400)).assign(region="north")
+    south = counted((1, 1, 200), (0, 1, 100), (1, 0, 300), (0, 0, 1900)).assign(region="south")
+    volume = {"cases": 10_000, "per": "month", **assumptions}
+    report = evaluate(pd.concat([north, south]), models={"m": {"prediction": "p"}}, segments=["region"], volume=volume)
+    assert said(report, "levels_missed").endswith(f"That is about {misses} extra misses a month.")
+    assert said(report, "levels_wrongly_flagged").endswith(f"That is about {false_flags} extra mistakes a month.")

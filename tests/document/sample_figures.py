@@ -224,14 +224,15 @@ RANKING = Samples(
 )
 SEGMENTS = Samples(
     {"subject": "site", "worst": "east", "also": [], "metric": "recall", "value": share(0.23), "others": 0.59}
-    | {"limit": 0.35, "share": 0.72, "observed": 0.33, "expected": 0.2, "unclear": ["west"], "count": 4},
+    | {"limit": 0.35, "share": 0.72, "observed": 0.33, "expected": 0.2, "unclear": ["west"], "count": 4}
+    | {"extra_mistakes": None},
     {
         "backwards_within_levels": [AUC],
         "levels_backwards": both(AUC, ALSO),
         "levels_at_chance": both(AUC | {"value": share(0.51)}, ALSO),
         "levels_under_recall_limit": either(value=Estimate(0, 0, 0.04), **ALSO),
         "levels_miss_limit": both(FALSE_FLAGS, {"metric": "auc", "value": share(0.699), "limit": 0.7} | ALSO),
-        "levels_missed": either(value=Estimate(0, 0, 0.04), **ALSO),
+        "levels_missed": [*either(value=Estimate(0, 0, 0.04), **ALSO), {"extra_mistakes": 90}, {"extra_mistakes": 1}],
         "weak_levels": both(AUC | {"value": share(0.66), "others": 0.75}, ALSO),
         "levels_wrongly_flagged": both(FALSE_FLAGS, {"others": 0.004} | ALSO),
         "levels_miscalibrated": [*either(expected=0.996, **ALSO), {"observed": 0.996}],
