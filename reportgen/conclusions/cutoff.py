@@ -37,7 +37,7 @@ MOVE_FOR_VALUE = CATALOGUE.kind("move_cutoff_for_value", "info", answers="action
 TAKE_THE_TOP = CATALOGUE.kind("take_the_top", "info", answers="action")
 TIES_AT_TOP = CATALOGUE.kind("ties_at_top", "info", answers="worry")
 FIT_BLOCKED = CATALOGUE.kind("fitting_cutoff_blocked", "info", answers="worry")
-EVERYBODY_BUT_FOR_LIMITS = CATALOGUE.kind("everybody_but_for_limits", "info", answers="worry")
+EVERYBODY_BUT_FOR_LIMITS = CATALOGUE.kind("everybody_but_for_limits", "info", answers="gain")
 OPTIMISTIC = CATALOGUE.kind("optimistic", "info", answers="worry")
 OPTIMISTIC_BY_OVERLAP = CATALOGUE.kind("optimistic_by_overlap", "info", answers="worry")
 ONLY_RIVAL_HAS_CUTOFF = CATALOGUE.kind("only_rival_has_cutoff", "info")
@@ -203,7 +203,9 @@ def _against_everybody(evaluation: Evaluation, advice: Advice, rounding: Roundin
     cost = assumptions.cases * (assumptions.cost_per_flag or 0)
     needs = {"capacity": (assumptions.cases, assumptions.capacity), "budget": (cost, assumptions.budget)}
     limits = [name for name, (need, limit) in needs.items() if limit and need > limit]
-    added = round(rounding.money(result.profit.everybody) - rounding.at_volume(result.volume)["value"], 2)
-    yield (EVERYBODY_BUT_FOR_LIMITS if limits else WORSE_THAN_EVERYBODY)(
-        evaluation.reviewed, extra=added, limits=limits
-    )
+    now = rounding.at_volume(result.volume)["value"]
+    added, at_best = (round(rounding.money(value) - now, 2) for value in (result.profit.everybody, result.profit.best))
+    kind = EVERYBODY_BUT_FOR_LIMITS if limits else WORSE_THAN_EVERYBODY
+    # Without the best cutoff's figure, it would seem that only the limits give the model a use.
+    is_best_ahead = at_best - added >= SMALLEST_GAIN * abs(gain.value or 0) and at_best > added
+    yield kind(evaluation.reviewed, extra=added, at_best=at_best if is_best_ahead else None, limits=limits)

@@ -22,6 +22,7 @@ MOST_WORRIES = 4
 MOST_ON_ONE_COLUMN = 2
 MOST_ANSWERS = 2
 MOST_EXCEPTIONS = 4
+_LATER_GAINS = {"comparison": 1, "cutoff": 2}
 _ONE_SIDED = (FLAGGED_UNKNOWN.name, UNFLAGGED_UNKNOWN.name)
 
 
@@ -60,9 +61,9 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     worries = _repeats_last(answering("worry"))
     worries = _thinned(_without_known_spots(worries))
     exceptions = answering("exception")
-    # The overall result on the criteria comes first, and the model's own gain before that of a rival.
+    # The overall result on the criteria comes first, and the model's own gain before what else might be gained.
     good_enough = sorted(answering("good_enough"), key=lambda conclusion: conclusion.topic != "criteria")
-    gains = sorted(answering("gain"), key=lambda conclusion: conclusion.topic == "comparison")
+    gains = sorted(answering("gain"), key=lambda conclusion: _LATER_GAINS.get(conclusion.topic, 0))
     if any(gain.kind == ADDS_VALUE.name and gain.figures.get("no_model") for gain in gains):
         # The comparison with random picks has been made in money.
         gains = [gain for gain in gains if gain.kind != BEATS_RANDOM.name]

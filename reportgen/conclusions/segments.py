@@ -8,9 +8,9 @@ from reportgen.analysis.evidence import critical_z, odds_ratio, rarer_side_ratio
 from reportgen.analysis.fairness import is_material
 from reportgen.analysis.segments import Contrast, cases_behind, contrasts
 from reportgen.conclusions.comparison import recommended_switch
+from reportgen.conclusions.gap_size import gap_size
 from reportgen.conclusions.kinds import Catalogue, Figure, Kind
 from reportgen.core.estimate import Z, difference
-from reportgen.core.rounding import rounded, two_figures
 from reportgen.results.checks import Check
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
@@ -72,6 +72,8 @@ _LIMITED = (
     *("accuracy", "balanced_accuracy", "observed_to_expected"),
 )
 """The metrics for which a limit on all cases also makes sense for a level."""
+_MINORITY = 1 / 3
+_ERROR_RATES = ("recall", "false_positive_rate")
 _METRICS_TESTED = 3
 """Recall, the false-positive rate and calibration share one family of tests."""
 
@@ -83,6 +85,7 @@ class _Column:
     whole: Result
     tests: int
     """The levels of all columns."""
+    has_fixed_values: bool
 
     @property
     def levels(self) -> dict[str, Result]:
@@ -103,21 +106,24 @@ class _Column:
         return dict(sorted(clear, key=lambda item: -abs(item[1].gap) * item[1].size))
 
     def rates(self, kind: Kind, metric: str, levels: dict[str, Contrast]) -> Conclusion:
+        """A caution on a single level also gives the size of its gap, and what the level gains in return."""
         worst, contrast = next(iter(levels.items()))
-        extra = self._extra_mistakes(metric, worst, contrast.gap) if len(levels) == 1 else None
-        return self.conclusion(kind, metric, list(levels), others=contrast.others, extra_mistakes=extra)
+        rest = [name for name in self.contrasts(metric) if name != worst]
+        figures: dict[str, Figure] = {"others": contrast.others, "other_level": rest[0] if len(rest) == 1 else None}
+        if kind.level == "caution":
+            figures |= self._size(metric, worst) if len(levels) == 1 else {"size": None, "in_return": None}
+        return self.conclusion(kind, metric, list(levels), **figures)
 
-    def _extra_mistakes(self, metric: str, name: str, gap: float) -> int | None:
-        """The misses or false flags at the volume that the level would not have at the other levels' rate."""
-        projection, level, whole = self.whole.volume, self.levels[name].confusion, self.whole.confusion
-        if not projection or projection.positive_rate is None or not level or not whole:
-            return None
-        if metric == "recall":
-            share_of_cases = projection.positive_rate * (level.tp + level.fn) / (whole.tp + whole.fn)
-        else:
-            share_of_cases = (1 - projection.positive_rate) * (level.fp + level.tn) / (whole.fp + whole.tn)
-        extra = projection.cases * share_of_cases * abs(gap)
-        return int(rounded(extra, two_figures(extra)))
+    def _size(self, metric: str, name: str) -> dict[str, Figure]:
+        recall, false_flags = (self.contrasts(key).get(name) for key in _ERROR_RATES)
+        size = gap_size(self.whole, self.levels[name], recall, false_flags, self.has_fixed_values)
+        other = false_flags if metric == "recall" else recall
+        # Where both rates differ the same way, the level is flagged more or less often: one is the price of the other.
+        is_trade_off = recall and false_flags and recall.gap * false_flags.gap > 0
+        in_return = None
+        if other and is_trade_off and other.is_clear(tests=1):
+            in_return = {"value": other.value, "others": other.others}
+        return {"size": vars(size) if size else None, "in_return": in_return}
 
 
 def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
@@ -126,8 +132,9 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
         return
     checks = [check for check in evaluation.checks if check.model == model and check.dataset == evaluation.main]
     tests = sum(map(len, result.segments.values()))
+    has_fixed_values = not setup.columns.get("amount")
     for name in result.segments:
-        column = _Column(model, name, result, tests)
+        column = _Column(model, name, result, tests, has_fixed_values)
         if name == setup.columns.get("grade"):
             if name in setup.segments:
                 yield ARE_GRADES(model, name)
@@ -137,7 +144,7 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
             faults += _limits(column, checks)
             if not setup.classes:
                 faults += [*_recall(column), *_false_flags(column)]
-            yield from _without_repeats(faults) or [_nothing_found(column)]
+            yield from _without_mirror_image(column, _without_repeats(faults)) or [_nothing_found(column)]
         else:
             yield from faults
     if switch := recommended_switch(evaluation):
@@ -166,6 +173,26 @@ def _without_repeats(faults: list[Conclusion]) -> list[Conclusion]:
     for fault in sorted(faults, key=lambda fault: fault.level not in ("serious", "caution")):
         kept.setdefault((fault.figures["metric"], fault.figures["worst"]), fault)
     return list(kept.values())
+
+
+def _without_mirror_image(column: _Column, faults: list[Conclusion]) -> list[Conclusion]:
+    """Of two levels, more misses in one and more false flags in the other are one finding, seen from each side.
+
+    It is told from the side that costs more, or else that of a level in the minority, or else that of the wider gap.
+    """
+    pair = [fault for fault in faults if fault.kind in (MISSED.name, WRONGLY_FLAGGED.name)]
+    if len(pair) != 2 or pair[0].figures["other_level"] != pair[1].figures["worst"]:
+        return faults
+
+    def importance(fault: Conclusion) -> tuple[float, bool, float]:
+        size = fault.figures["size"]
+        loss = size["cost"] if size and size["cost_is"] == "loss" else 0
+        is_minority = column.levels[fault.figures["worst"]].rows < _MINORITY * column.whole.rows
+        lower, higher = sorted((fault.figures["value"]["value"], fault.figures["others"]))
+        return loss, is_minority, odds_ratio(higher, lower)
+
+    _, mirror_image = sorted(pair, key=importance, reverse=True)
+    return [fault for fault in faults if fault is not mirror_image]
 
 
 def guessing_level(headline: str, classes: int) -> float:

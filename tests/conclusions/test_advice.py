@@ -169,9 +169,10 @@ def test_the_advice_fits_the_worst_conclusion(advice):
 
 
 def test_the_follow_up_does_not_name_every_level():
-    # The south has most of the misses, and the north most of the false flags.
+    # The south and the west have most of the misses, and the north most of the false flags.
     north = counted((1, 1, 450), (0, 1, 600), (1, 0, 50), (0, 0, 1400)).assign(region="north")
     south = counted((1, 1, 200), (0, 1, 100), (1, 0, 300), (0, 0, 1900)).assign(region="south")
-    report = evaluate(pd.concat([north, south]), models={"m": {"prediction": "p"}}, segments=["region"])
+    rows = pd.concat([north, north, south, south.assign(region="west")])
+    report = evaluate(rows, models={"m": {"prediction": "p"}}, segments=["region"])
     assert {"levels_missed", "levels_wrongly_flagged"} <= set(kinds(report))
     assert said(report, "advise_use_and_improving").endswith("Ask its developer to improve it for south.")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import reportgen
+from reportgen.conclusions.front_page import front_page
 from reportgen.document.pages import Pages
 from tests.conclusions.counted import VALUE, at, banded, figures, monthly_volume
 from tests.support import ROOT, assert_worded, evaluate, headed, kinds, page_one, prose, result, said, scored
@@ -119,6 +120,16 @@ def test_flagging_nobody_or_everybody_is_advised_where_that_is_best():
     limited = at(0.7, value=generous, capacity=300)
     assert actions(limited) == kinds(limited, topic="cutoff", level="caution") == []
     assert "Were it not for the capacity, flagging every case" in said(limited, "everybody_but_for_limits")
+
+
+def test_flagging_everybody_is_set_beside_what_the_model_could_earn_without_the_limit():
+    # 11,920 now; 32,000 - 6,720 = 25,280 from everybody; 30,000 - 2,760 = 27,240 at a cutoff of 0.3.
+    report = at(0.9, value={"true_positive": 100, "false_positive": -4}, capacity=150)
+    assert said(report, "everybody_but_for_limits") == (
+        "Were it not for the capacity, the model could earn up to €15,300 a month more than now, "
+        "and flagging every case €13,400 more."
+    )
+    assert [gain.kind for gain in front_page(report.evaluation).gains] == ["adds_value", "everybody_but_for_limits"]
 
 
 def test_more_flags_are_not_advised_if_handling_that_the_values_omit_would_take_the_gain():

@@ -59,10 +59,10 @@ def test_a_weaker_ranking_is_named_with_both_figures():
 def test_a_smaller_shortfall_is_mentioned_without_a_caution_or_a_chart():
     report = report_of(AA=USUAL, UA=(510, 490, 240, 3760))
     assert on_segments(report) == ["levels_caught_less", "levels_flagged_more"]
-    assert "United, the model catches 51% of late flights, against 60% for the rest" in said(
+    assert "United, the model catches 51% of late flights, against 60% for airline AA" in said(
         report, "levels_caught_less"
     )
-    assert "AA, the model wrongly flags 10% of punctual flights, against 6% for the rest" in said(
+    assert "AA, the model wrongly flags 10% of punctual flights, against 6% for United" in said(
         report, "levels_flagged_more"
     )
     assert "Each bar" not in prose(report, "segments")
@@ -71,7 +71,8 @@ def test_a_smaller_shortfall_is_mentioned_without_a_caution_or_a_chart():
 def test_false_flags_are_a_caution_only_where_flags_are_less_often_right():
     report = report_of(AA=USUAL, UA=(750, 250, 1000, 3000))
     assert said(report, "levels_wrongly_flagged") == (
-        "For United, the model wrongly flags 25% of punctual flights, against 10% for the rest."
+        "For United, the model wrongly flags 25% of punctual flights, against 10% for airline AA. "
+        "In return, it catches 75% of late flights there, against 60%."
     )
     assert (
         headed(report, "levels_wrongly_flagged")
@@ -82,7 +83,7 @@ def test_false_flags_are_a_caution_only_where_flags_are_less_often_right():
 
 def test_a_gap_near_100_percent_is_judged_by_what_is_missed():
     report = report_of(AA=(9900, 100, 100, 900), UA=(9550, 450, 70, 930))
-    assert "catches only 95.5% of late flights, against 99.0% for the rest" in said(report, "levels_missed")
+    assert "catches only 95.5% of late flights, against 99.0% for airline AA" in said(report, "levels_missed")
 
 
 def test_a_model_that_is_backwards_within_every_level_is_serious():
@@ -290,16 +291,3 @@ def test_a_recommended_switch_names_the_level_that_it_would_set_back():
     assert "rival_weaker_in_level" not in kinds(evaluate(rows, models=models, segments=["site"]))
     report = evaluate(rows.assign(q=rows.q.mask(rows.site == "north", 0.2)), models=models, segments=["site"])
     assert_worded(report, "rival_weaker_in_level", "info", "north: the AUC of b there is 0.50, against 0.7")
-
-
-@pytest.mark.parametrize(
-    ("assumptions", "misses", "false_flags"), [({}, "500", "1,000"), ({"positive_rate": 0.04}, "100", "1,200")]
-)
-def test_a_gap_between_levels_is_counted_at_the_volume(assumptions, misses, false_flags):
-    # Each region has half of each outcome. The gaps are 50 points of recall and 25 of the false-positive rate.
-    north = counted((1, 1, 450), (0, 1, 600), (1, 0, 50), (0, 0, 1400)).assign(region="north")
-    south = counted((1, 1, 200), (0, 1, 100), (1, 0, 300), (0, 0, 1900)).assign(region="south")
-    volume = {"cases": 10_000, "per": "month", **assumptions}
-    report = evaluate(pd.concat([north, south]), models={"m": {"prediction": "p"}}, segments=["region"], volume=volume)
-    assert said(report, "levels_missed").endswith(f"That is about {misses} extra misses a month.")
-    assert said(report, "levels_wrongly_flagged").endswith(f"That is about {false_flags} extra mistakes a month.")

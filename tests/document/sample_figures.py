@@ -132,6 +132,7 @@ CUTOFF = Samples(
     {"subject": "other", "limits": ["capacity"], "criteria": ["recall"], "instead_of": None, "is_limited": False}
     | {"now": {"cutoff": 0.5}, "proposed": {"cutoff": 0.7}, "change": {"tp": -60, "fp": -140, "value": 2500}}
     | {"cutoff": 0.3, "lowest": 0.2, "highest": 0.6, "overlap": 0.25, "rows": 500, "extra": 8000}
+    | {"at_best": None}
     | {"flagged": 490, "caught": 270, "estimate": Estimate(270, 240, 300)}
     | asking(min_recall=0.9)
     | RATES,
@@ -144,6 +145,7 @@ CUTOFF = Samples(
         ],
         "best_cutoff_unclear": either(is_limited=True),
         "better_to_flag_nobody": either(instead_of="new", is_limited=True),
+        "everybody_but_for_limits": either(at_best=19_000),
         "better_to_flag_everybody": either(instead_of="new"),
         "move_cutoff_for_limits": [{"change": {"value": -2500}}, {"change": {"value": 0}, "instead_of": "new"}],
         "move_cutoff_for_value": [
@@ -222,19 +224,37 @@ RANKING = Samples(
         ],
     },
 )
+
+
+def sized(misses, false_flags, cost=None, cost_is=None):
+    return {"size": {"extra_misses": misses, "extra_false_flags": false_flags, "cost": cost, "cost_is": cost_is}}
+
+
 SEGMENTS = Samples(
     {"subject": "site", "worst": "east", "also": [], "metric": "recall", "value": share(0.23), "others": 0.59}
     | {"limit": 0.35, "share": 0.72, "observed": 0.33, "expected": 0.2, "unclear": ["west"], "count": 4}
-    | {"extra_mistakes": None},
+    | {"other_level": None, "size": None, "in_return": None},
     {
         "backwards_within_levels": [AUC],
         "levels_backwards": both(AUC, ALSO),
         "levels_at_chance": both(AUC | {"value": share(0.51)}, ALSO),
         "levels_under_recall_limit": either(value=Estimate(0, 0, 0.04), **ALSO),
         "levels_miss_limit": both(FALSE_FLAGS, {"metric": "auc", "value": share(0.699), "limit": 0.7} | ALSO),
-        "levels_missed": [*either(value=Estimate(0, 0, 0.04), **ALSO), {"extra_mistakes": 90}, {"extra_mistakes": 1}],
+        "levels_missed": [
+            *either(value=Estimate(0, 0, 0.04), **ALSO),
+            {"other_level": "west", "in_return": {"value": 0.04, "others": 0.11}},
+            sized(1, 30),
+            sized(90, 30, 7500, "loss"),
+            sized(90, -320, 3400, "loss") | {"in_return": {"value": 0.04, "others": 0.11}},
+            sized(90, -1, 400, "unclear") | {"in_return": {"value": 0.04, "others": 0.11}},
+        ],
         "weak_levels": both(AUC | {"value": share(0.66), "others": 0.75}, ALSO),
-        "levels_wrongly_flagged": both(FALSE_FLAGS, {"others": 0.004} | ALSO),
+        "levels_wrongly_flagged": [
+            *both(FALSE_FLAGS, {"others": 0.004} | ALSO),
+            FALSE_FLAGS | {"other_level": "west", "in_return": {"value": 0.72, "others": 0.33}},
+            FALSE_FLAGS | sized(-2, 700),
+            FALSE_FLAGS | sized(-360, 700, -76_000, "gain") | {"in_return": {"value": 0.72, "others": 0.33}},
+        ],
         "levels_miscalibrated": [*either(expected=0.996, **ALSO), {"observed": 0.996}],
         "levels_misscored": both({"metric": "positive_rate", "expected": 0.06}, ALSO),
         "rival_weaker_in_level": [{"model": "new", "metric": "auc", "value": share(0.52), "ours": 0.76}],
