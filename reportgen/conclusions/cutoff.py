@@ -207,5 +207,4 @@ def _against_everybody(evaluation: Evaluation, advice: Advice, rounding: Roundin
     added, at_best = (round(rounding.money(value) - now, 2) for value in (result.profit.everybody, result.profit.best))
     kind = EVERYBODY_BUT_FOR_LIMITS if limits else WORSE_THAN_EVERYBODY
     # Without the best cutoff's figure, it would seem that only the limits give the model a use.
-    is_best_ahead = at_best - added >= SMALLEST_GAIN * abs(gain.value or 0) and at_best > added
-    yield kind(evaluation.reviewed, extra=added, at_best=at_best if is_best_ahead else None, limits=limits)
+    yield kind(evaluation.reviewed, extra=added, at_best=at_best if at_best > added else None, limits=limits)

@@ -74,6 +74,9 @@ def test_with_no_costs_it_is_told_of_a_minority_or_else_of_the_wider_gap():
 def test_a_cost_that_chance_could_explain_is_not_stated():
     report = by_region(valued(100, 48), north=EAGER, south=WARY)  # 50,000 - 48,000, with a margin near 6,500
     assert said(report, "levels_missed").endswith("The data cannot show that the gap costs money.")
+    # Nor does it decide the side: the north is in the minority.
+    unequal = by_region(valued(100, 48), north=EAGER, south=[3 * count for count in WARY])
+    assert cautions(unequal) == ["levels_wrongly_flagged"]
 
 
 def test_among_three_levels_each_end_is_its_own_finding():
