@@ -122,6 +122,15 @@ def test_flagging_nobody_or_everybody_is_advised_where_that_is_best():
     assert "Were it not for the capacity, flagging every case" in said(limited, "everybody_but_for_limits")
 
 
+def test_a_move_that_adds_work_names_the_capacity_that_it_keeps():
+    # From 0.9 to 0.5 is from 140 flags to 490, and from 0.3 to 0.5 is from 990.
+    assert "about 350 more cases, within the capacity of 1,200." in said(
+        at(0.9, value=VALUE, capacity=1200), "move_cutoff_for_value"
+    )
+    assert "about 350 more cases. That" in said(at(0.9, value=VALUE), "move_cutoff_for_value")
+    assert "about 500 fewer cases. That" in said(at(0.3, value=VALUE, capacity=1200), "move_cutoff_for_value")
+
+
 def test_flagging_everybody_is_set_beside_what_the_model_could_earn_without_the_limit():
     # 11,920 now; 32,000 - 6,720 = 25,280 from everybody; 30,000 - 2,760 = 27,240 at a cutoff of 0.3.
     report = at(0.9, value={"true_positive": 100, "false_positive": -4}, capacity=150)
