@@ -135,8 +135,8 @@ def test_flagging_everybody_is_set_beside_what_the_model_could_earn_without_the_
     # 11,920 now; 32,000 - 6,720 = 25,280 from everybody; 30,000 - 2,760 = 27,240 at a cutoff of 0.3.
     report = at(0.9, value={"true_positive": 100, "false_positive": -4}, capacity=150)
     assert said(report, "everybody_but_for_limits") == (
-        "Were it not for the capacity, the model could earn up to €15,300 a month more than now, "
-        "and flagging every case €13,400 more."
+        "Were it not for the capacity, flagging every case would earn €13,400 a month more than now, "
+        "and the model up to €15,300 more than now."
     )
     assert [gain.kind for gain in front_page(report.evaluation).gains] == ["adds_value", "everybody_but_for_limits"]
 

@@ -33,13 +33,11 @@ def test_what_random_picks_would_earn_is_not_credited_to_the_model(limits, endin
     assert f"more than doing nothing. With no model, {ending}" in said(report, "adds_value")
 
 
-def test_the_headline_gives_what_no_model_would_earn():
+def test_the_headline_gives_only_what_the_model_itself_adds():
     report = at(0.5, value={"true_positive": 100, "false_positive": -10})
-    assert headed(report, "adds_value") == (
-        "The model is worth about €25,000 a month, against €15,000 from flagging every case"
-    )
+    assert headed(report, "adds_value") == ("The model is worth about €10,000 a month more than flagging every case")
     limited = at(0.5, value={"true_positive": 100, "false_positive": -10}, capacity=1000)
-    assert headed(limited, "adds_value").endswith("against €7,600 from random picks")
+    assert headed(limited, "adds_value") == "The model is worth about €17,400 a month more than random picks"
     assert "of those picked at random" not in page_one(report)
 
 
