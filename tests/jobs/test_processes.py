@@ -64,6 +64,11 @@ def left_in(folder):
     return [path.name for path in folder.iterdir() if "jinja2" not in path.name]
 
 
+def is_library_probe(path):
+    """ctypes makes an empty file each time it looks for a library, and a signal can come before it is removed."""
+    return path.name.startswith("tmp") and path.is_file() and path.stat().st_size == 0
+
+
 def test_forking_not_forking_and_the_api_write_the_same_bytes_and_leave_no_temporary_files(tmp_path):
     config, formats = project(tmp_path, volume={"cases": 5000}), "html,pdf,json,eml"
     reportgen.evaluate(config).write(tmp_path / "api", formats)
@@ -107,11 +112,12 @@ def test_a_stopped_run_ends_its_children_and_removes_its_copies(tmp_path, send, 
         command("build", project(tmp_path)), cwd=tmp_path, start_new_session=True, **options
     ) as build:
         assert build.stdout.readline() == b"copied\n"
-        assert left_in(tmp_path / "tmp") != []
+        assert len(list((tmp_path / "tmp").glob("reportgen-scratch-*/*"))) >= 1
         send(build.pid, number)
         # The children share these pipes, so they end only when the children do.
         assert build.communicate(timeout=60) == (b"", b"")
-    assert (build.returncode, left_in(tmp_path / "tmp")) == (status, [])
+    left = [name for name in left_in(tmp_path / "tmp") if not is_library_probe(tmp_path / "tmp" / name)]
+    assert (build.returncode, left) == (status, [])
 
 
 def test_the_next_run_clears_what_a_kill_left_but_not_what_is_in_use(tmp_path, monkeypatch):
