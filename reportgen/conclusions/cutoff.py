@@ -204,7 +204,8 @@ def _against_everybody(evaluation: Evaluation, advice: Advice, rounding: Roundin
     needs = {"capacity": (assumptions.cases, assumptions.capacity), "budget": (cost, assumptions.budget)}
     limits = [name for name, (need, limit) in needs.items() if limit and need > limit]
     now = rounding.at_volume(result.volume)["value"]
-    added, at_best = (round(rounding.money(value) - now, 2) for value in (result.profit.everybody, result.profit.best))
+    added = round(rounding.money(result.profit.everybody) - now, 2)
+    at_best = round(rounding.money(result.profit.best) - now, 2)
     kind = EVERYBODY_BUT_FOR_LIMITS if limits else WORSE_THAN_EVERYBODY
     # Without the best cutoff's figure, it would seem that only the limits give the model a use.
     yield kind(evaluation.reviewed, extra=added, at_best=at_best if at_best > added else None, limits=limits)

@@ -14,7 +14,7 @@ from reportgen.conclusions.monitoring_kinds import NO_CLEAR_CHANGE, RATE_EXPLAIN
 from reportgen.conclusions.monitoring_use import is_reason_to_stop
 from reportgen.conclusions.ranked import KINDS
 from reportgen.conclusions.segments import WEAK
-from reportgen.conclusions.value import ADDS_VALUE, VALUE_UNCLEAR
+from reportgen.conclusions.value import VALUE_UNCLEAR, is_compared_with_no_model
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 
@@ -22,7 +22,7 @@ MOST_WORRIES = 4
 MOST_ON_ONE_COLUMN = 2
 MOST_ANSWERS = 2
 MOST_EXCEPTIONS = 4
-_LATER_GAINS = {"comparison": 1, "cutoff": 2}
+_GAIN_ORDER_BY_TOPIC = {"comparison": 1, "cutoff": 2}
 _ONE_SIDED = (FLAGGED_UNKNOWN.name, UNFLAGGED_UNKNOWN.name)
 
 
@@ -63,8 +63,8 @@ def front_page(evaluation: Evaluation) -> FrontPage:
     exceptions = answering("exception")
     # The overall result on the criteria comes first, and the model's own gain before what else might be gained.
     good_enough = sorted(answering("good_enough"), key=lambda conclusion: conclusion.topic != "criteria")
-    gains = sorted(answering("gain"), key=lambda conclusion: _LATER_GAINS.get(conclusion.topic, 0))
-    if any(gain.kind == ADDS_VALUE.name and gain.figures.get("no_model") for gain in gains):
+    gains = sorted(answering("gain"), key=lambda conclusion: _GAIN_ORDER_BY_TOPIC.get(conclusion.topic, 0))
+    if any(is_compared_with_no_model(gain) for gain in gains):
         # The comparison with random picks has been made in money.
         gains = [gain for gain in gains if gain.kind != BEATS_RANDOM.name]
     actions = sorted(answering("action"), key=lambda conclusion: conclusion.kind == ALSO_IMPROVE.name)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.analysis.segments import Contrast
-from reportgen.core.estimate import Estimate, normal
-from reportgen.core.rounding import rounded, two_figures, whole_money
+from reportgen.core.estimate import Estimate, difference, normal
+from reportgen.core.rounding import rough_count, two_figures, whole_money
 from reportgen.results.result import Result
+from reportgen.results.volume import Projection
 
 Side = Literal["loss", "gain", "unclear"]
 
@@ -26,28 +27,38 @@ class GapSize:
 
 
 def gap_size(
-    whole: Result, level: Result, recall: Contrast | None, false_flags: Contrast | None, has_fixed_values: bool
+    whole: Result, recall: Contrast | None, false_flags: Contrast | None, has_fixed_values: bool
 ) -> GapSize | None:
     """Values that depend on each case's amount give no cost, since the level's amounts may not be typical."""
-    projection, cells, all_cells = whole.volume, level.confusion, whole.confusion
-    if not projection or projection.positive_rate is None or not cells or not all_cells:
+    projection, cells = whole.volume, whole.confusion
+    if not projection or projection.positive_rate is None or not cells:
         return None
-    all_positives = projection.cases * projection.positive_rate
-    positives = all_positives * (cells.tp + cells.fn) / (all_cells.tp + all_cells.fn)
-    negatives = (projection.cases - all_positives) * (cells.fp + cells.tn) / (all_cells.fp + all_cells.tn)
-    cost = Estimate(None)
-    per_positive, per_negative = projection.gain_per_positive, projection.gain_per_negative
-    if has_fixed_values and recall and false_flags and per_positive is not None and per_negative is not None:
-        stakes = ((positives * per_positive, recall), (negatives * per_negative, false_flags))
-        gain = sum(stake * contrast.gap for stake, contrast in stakes)
-        variance = sum((stake * contrast.standard_error) ** 2 for stake, contrast in stakes)
-        cost = normal(-gain, variance)
+    positives = projection.cases * projection.positive_rate
+    negatives = projection.cases - positives
+    extra_catches = _at_volume(recall, positives, cells.tp + cells.fn)
+    extra_false_flags = _at_volume(false_flags, negatives, cells.fp + cells.tn)
+    cost = _cost(projection, extra_catches, extra_false_flags) if has_fixed_values else Estimate(None)
     return GapSize(
-        extra_misses=_count(-positives * recall.gap) if recall else None,
-        extra_false_flags=_count(negatives * false_flags.gap) if false_flags else None,
+        extra_misses=None if extra_catches.value is None else rough_count(-extra_catches.value),
+        extra_false_flags=None if extra_false_flags.value is None else rough_count(extra_false_flags.value),
         cost=None if cost.value is None else whole_money(cost.value, two_figures(cost.value)),
         cost_is=_side_of_zero(cost),
     )
+
+
+def _at_volume(rate: Contrast | None, cases_at_volume: float, cases_in_data: float) -> Estimate:
+    """A level's gap in a rate, as cases. The two totals count the outcome that the rate is a share of."""
+    if rate is None:
+        return Estimate(None)
+    return normal(rate.gap, rate.standard_error**2).times(cases_at_volume * rate.size / cases_in_data)
+
+
+def _cost(projection: Projection, extra_catches: Estimate, extra_false_flags: Estimate) -> Estimate:
+    if projection.gain_per_positive is None or projection.gain_per_negative is None:
+        return Estimate(None)
+    lost = extra_false_flags.times(-projection.gain_per_negative)
+    won = extra_catches.times(projection.gain_per_positive)
+    return difference(lost, won)
 
 
 def _side_of_zero(cost: Estimate) -> Side | None:
@@ -56,7 +67,3 @@ def _side_of_zero(cost: Estimate) -> Side | None:
     if cost.above(0):
         return "loss"
     return "gain" if cost.below(0) else "unclear"
-
-
-def _count(cases: float) -> int:
-    return int(rounded(cases, two_figures(cases)))

@@ -10,7 +10,7 @@ from reportgen.conclusions.monitoring_causes import Story
 from reportgen.conclusions.monitoring_kinds import MOVED_WORKLOAD
 from reportgen.conclusions.monitoring_performance import has_improved, headline_check, is_in_doubt
 from reportgen.core.estimate import Estimate
-from reportgen.core.rounding import rounded, two_figures, whole_counts
+from reportgen.core.rounding import rough_count, whole_counts
 from reportgen.results.conclusions import Conclusion
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.periods import Cost, Monitoring, Period
@@ -160,7 +160,7 @@ def _cost(evaluation: Evaluation, cost: Cost, judged: Period, is_new_rate: bool)
         at_volume = _at_volume(evaluation)
         positives = at_volume.figures["tp"] + at_volume.figures["fn"] if at_volume else round(cost.positives)
         baseline = _baseline_counts(judged, at_volume) if at_volume else None
-        before = int(rounded(cost.baseline_positives, two_figures(cost.baseline_positives)))
+        before = rough_count(cost.baseline_positives)
         before = baseline["tp"] + baseline["fn"] if baseline else before
         yield kinds.VOLUME_CHANGED(
             model, compared_with=judged.compared_with, positives=positives, baseline_positives=before

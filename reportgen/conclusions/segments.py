@@ -73,7 +73,7 @@ _LIMITED = (
 )
 """The metrics for which a limit on all cases also makes sense for a level."""
 _MINORITY = 1 / 3
-_ERROR_RATES = ("recall", "false_positive_rate")
+"""A level with less than this share of the cases is the exception, and the other level the rule."""
 _METRICS_TESTED = 3
 """Recall, the false-positive rate and calibration share one family of tests."""
 
@@ -111,19 +111,24 @@ class _Column:
         rest = [name for name in self.contrasts(metric) if name != worst]
         figures: dict[str, Figure] = {"others": contrast.others, "other_level": rest[0] if len(rest) == 1 else None}
         if kind.level == "caution":
-            figures |= self._size(metric, worst) if len(levels) == 1 else {"size": None, "in_return": None}
+            is_single = len(levels) == 1
+            figures["size"] = self._size(worst) if is_single else None
+            figures["in_return"] = self._in_return(worst, metric, contrast.gap) if is_single else None
         return self.conclusion(kind, metric, list(levels), **figures)
 
-    def _size(self, metric: str, name: str) -> dict[str, Figure]:
-        recall, false_flags = (self.contrasts(key).get(name) for key in _ERROR_RATES)
-        size = gap_size(self.whole, self.levels[name], recall, false_flags, self.has_fixed_values)
-        other = false_flags if metric == "recall" else recall
-        # Where both rates differ the same way, the level is flagged more or less often: one is the price of the other.
-        is_trade_off = recall and false_flags and recall.gap * false_flags.gap > 0
-        in_return = None
-        if other and is_trade_off and other.is_clear(tests=1):
-            in_return = {"value": other.value, "others": other.others}
-        return {"size": vars(size) if size else None, "in_return": in_return}
+    def _size(self, level: str) -> Figure:
+        recall = self.contrasts("recall").get(level)
+        false_flags = self.contrasts("false_positive_rate").get(level)
+        size = gap_size(self.whole, recall, false_flags, self.has_fixed_values)
+        return vars(size) if size else None
+
+    def _in_return(self, level: str, metric: str, gap: float) -> Figure:
+        """The other error rate, if it clearly differs the same way: the level is then flagged more or less often."""
+        other_metric = "false_positive_rate" if metric == "recall" else "recall"
+        other = self.contrasts(other_metric).get(level)
+        if other is None or other.gap * gap <= 0 or not other.is_clear(tests=1):
+            return None
+        return {"value": other.value, "others": other.others}
 
 
 def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:

@@ -74,10 +74,14 @@ def conclude(evaluation: Evaluation) -> Iterator[Conclusion]:
         yield from _on_scenarios(model, result, rounding)
 
 
+def is_compared_with_no_model(conclusion: Conclusion) -> bool:
+    """Whether this is a gain that is set beside what random picks would earn."""
+    return conclusion.kind == ADDS_VALUE.name and conclusion.figures.get("no_model") is not None
+
+
 def is_matched_with_no_model(conclusion: Conclusion) -> bool:
     """Whether this is a gain that random picks could match."""
-    no_model = conclusion.figures.get("no_model") if conclusion.kind == ADDS_VALUE.name else None
-    return no_model is not None and not no_model["added"]
+    return is_compared_with_no_model(conclusion) and not conclusion.figures["no_model"]["added"]
 
 
 def _with_no_model(evaluation: Evaluation, rounding: Rounding) -> dict[str, Figure] | None:

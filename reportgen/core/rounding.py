@@ -30,6 +30,11 @@ def two_figures(value: float) -> int:
     return min(1 - int(math.log10(abs(value))), 0) if abs(value) >= 1 else 0
 
 
+def rough_count(count: float) -> int:
+    """A count to two significant figures."""
+    return int(rounded(count, two_figures(count)))
+
+
 def digits_apart(digits: int, values: list[float], marks: Iterable[float], most: int) -> int:
     """Enough digits that no value is rounded onto or across a mark."""
     pairs = [(value, mark) for value in values for mark in marks if abs(value - mark) > 1e-12]
